@@ -3,7 +3,7 @@
 from os import PathLike
 from typing import Any
 
-from engine.marks import chart, experiment, fixture
+from engine.decorators import chart, experiment, fixture
 
 __all__ = ["chart", "experiment", "fixture", "result"]
 

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from engine.render.follow import follow
+from engine.render.values.paths import value_at
 from engine.run.worker.calling import seed_from, simulate
 from engine.run.worker.encoding import plain_result
 
@@ -93,7 +93,7 @@ class Companion:
         for name, result in results.items():
             plain = plain_result(name, result)
             for path, steps, shown in self._page["values"].get(name, ()):
-                here = follow(plain, steps)
+                here = value_at(plain, steps)
                 rows[path] = (shown, here, _same(shown, here))
         agree = sum(same for _, _, same in rows.values())
         print(f"{agree} of {len(rows)} values agree with the page.")

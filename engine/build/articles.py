@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from engine.build.workspace import Workspace
+from engine.course.folder_contents import FolderContents
 from engine.course.reader import Course
-from engine.course.survey import Survey
 from engine.faults import CourseError
 from engine.render.model import Article
 from engine.render.templates import Templates
@@ -19,7 +19,7 @@ from engine.store import records
 _LESSONS_WORTH_A_CORE = 5
 _RENDERER = (
     *("check.expected", "check.typed"),
-    *("render.archive", "render.article", "render.figures", "render.quoting"),
+    *("exchange.notebook.archive", "render.article", "render.figures.calls", "render.quoting"),
 )
 
 
@@ -32,7 +32,7 @@ def lesson_articles(
 ) -> list[Article]:
     """Of every lesson whose nodes all ran. Their faults are added to the workspace's."""
 
-    def raw_code(files: Survey | None) -> list[tuple[str, str]]:
+    def raw_code(files: FolderContents | None) -> list[tuple[str, str]]:
         """Listings and downloads show comments, which the nodes' keys leave out."""
         modules = files.modules.items() if files else ()
         return [(name, workspace.disk.digest(path)) for name, path in modules]
@@ -97,7 +97,7 @@ def lesson_articles(
 
 def load_renderer(templates: Templates) -> None:
     """For a build that has time to spare now, and will have pages to render."""
-    from engine.render.code import highlighted
+    from engine.render.figures.highlighting import highlighted
 
     for name in _RENDERER:
         importlib.import_module(f"engine.{name}")
@@ -107,7 +107,7 @@ def load_renderer(templates: Templates) -> None:
 
 @contextlib.contextmanager
 def _highlights_kept(path: Path, workspace: Workspace) -> Iterator[None]:
-    from engine.render.code import reusing
+    from engine.render.figures.highlighting import reusing
 
     version, earlier = records.load(path) or ("", {})
     earlier = earlier if version == workspace.version and not workspace.options.fresh else {}

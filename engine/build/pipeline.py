@@ -8,12 +8,13 @@ from engine.build.articles import lesson_articles, load_renderer
 from engine.build.workspace import Workspace, in_workspace
 from engine.check.links import check_links
 from engine.course.reader import Course, passed_over
+from engine.exchange.notebook.contents import notebook_files
 from engine.faults import CourseError, Fault, raise_faults, short_path
 from engine.options import Options
 from engine.publish.manifest import Manifest, refuse_to_replace, refuse_unsafe_folder
 from engine.publish.writer import publish
 from engine.render.model import About, Article, SiteFile
-from engine.render.site import site_files
+from engine.render.site.pages import site_files
 from engine.render.templates import Templates
 from engine.run.node import Node
 from engine.run.plan import LessonPlan, nodes_to_run, plan_course, unknown_overrides
@@ -72,7 +73,8 @@ def prepare(workspace: Workspace, *, publishing: bool = False) -> Prepared:
     results = workspace.run(course, nodes, lambda: load_renderer(templates))
     articles = lesson_articles(workspace, course, plans, results, templates)
     about = _about(workspace, course, nodes, results)
-    files = site_files(course, articles, about, templates, plans, results, workspace)
+    notebooks = notebook_files(course, plans, articles, results, workspace)
+    files = site_files(course, articles, about, templates, notebooks, workspace)
     whole_course = not workspace.options.only
     files |= check_links(course, articles, files, workspace.disk, faults, whole_course=whole_course)
     notes = _notes(workspace, plans, practice) + passed_over(workspace.disk, course)

@@ -6,10 +6,10 @@ from typing import Any
 
 from engine.course.pins import Pin
 from engine.faults import Fault
-from engine.render import formats, paths
 from engine.render.model import Verdict
 from engine.render.page import Page
-from engine.render.values import show
+from engine.render.values import formats, paths
+from engine.render.values.traced import show
 from engine.run.plain import Frame, Unquotable
 
 PASSED, FAILED, NOT_CHECKED = "passed", "failed", "not checked"
@@ -25,7 +25,7 @@ def check_pins(page: Page) -> tuple[Verdict, ...]:
         if problem:
             page.faults.append(Fault(page.lesson.pins_file, pin.line, problem))
         # Part of a result may be a dropped solution's answer, unless the page shows it anyway.
-        secret = pin.result in page.lesson.text.dropped_names
+        secret = pin.result in page.lesson.text.answer_names
         if verdict and (not secret or verdict.path in page.quoted):
             verdicts.append(verdict)
     return tuple(verdicts)

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
+from engine.course.folder_contents import MEDIA
 from engine.course.public import is_public
 from engine.course.reader import Course
-from engine.course.survey import MEDIA
 from engine.faults import Fault, suggest
 from engine.render.model import Article, Link, SiteFile
 from engine.store.disk import ABSENT, Disk

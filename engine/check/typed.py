@@ -8,10 +8,10 @@ from decimal import Decimal
 
 from engine.course.markers import END, OPEN
 from engine.faults import Fault
-from engine.render import formats, paths
 from engine.render.masking import Masked
 from engine.render.math import VAL
 from engine.render.page import Page
+from engine.render.values import formats, paths
 
 LARGEST_FREE_INTEGER = 12
 _LONGEST_SEARCHED_LIST = 50

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from engine.build.workspace import faults_for_os_errors
 from engine.cli.arguments import add_course, course_folder
+from engine.exchange.importers.jupyter.convert import import_notebook
 from engine.faults import short_path
-from engine.workflow.notebook.convert import import_notebook
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from engine.build.pipeline import build
 from engine.cli.console import Console
-from engine.cli.report_course import write_editable, write_throwaway
 from engine.faults import CourseError, Fault, short_path
 from engine.ml.audit.question import Question
 from engine.ml.tables.options import ReadOptions, add_read_options, read_options
 from engine.options import Options
 from engine.publish.manifest import read_manifest
+from engine.report.course_folder import write_editable, write_throwaway
 
 if TYPE_CHECKING:
     from engine.ml.audit.study import Study

@@ -46,6 +46,9 @@ class Config(NamedTuple):
     css: tuple[str, ...]
     public: tuple[str, ...]
     notebooks: bool
+    bibliography: str
+    macros: dict[str, str]
+    """LaTeX for every formula of the course, by the command's name."""
     timeout: float
     cache_limit_mb: float
     parts: tuple[Part, ...]
@@ -69,7 +72,8 @@ _SHAPES: dict[str, Callable[[Any], bool]] = {
 }
 Schema = dict[str, str | tuple[str, ...]]
 _COURSE: Schema = {
-    **dict.fromkeys(("title", "description", "language", "base_url"), _TEXT),
+    **dict.fromkeys(("title", "description", "language", "base_url", "bibliography"), _TEXT),
+    "math": _TABLE,
     "edition": EDITIONS,
     "kind": ("course", "report"),
     "css": _TEXTS,
@@ -103,6 +107,8 @@ def read_config(disk: Disk, root: Path) -> Config:
         css=tuple(table.get("css", ())),
         public=tuple(table.get("public", ())),
         notebooks=table.get("notebooks", True),
+        bibliography=table.get("bibliography", ""),
+        macros=table.get("math", {}).get("macros", {}),
         timeout=float(table.get("timeout", 1800)),
         cache_limit_mb=float(table.get("cache_limit_mb", 4000)),
         parts=tuple(

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from engine.course.folder_contents import FolderContents
 from engine.course.scan import Scan, scan_source
-from engine.course.survey import Survey
 from engine.resources import PACKAGE
 from engine.store.disk import Disk
 from engine.store.memo import Memo
 from engine.store.records import digest_bytes
 
-Search = tuple[Survey, ...]
+Search = tuple[FolderContents, ...]
 """The folders in which imports are looked for, in order."""
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from engine.course.config import Config
 from engine.course.files import read_text
+from engine.course.folder_contents import FolderContents, folder_contents
 from engine.course.front_matter import FrontMatter, split_front_matter
 from engine.course.pins import Pin, read_pins
-from engine.course.survey import Survey, survey
 from engine.course.text import LessonText, parse_text
 from engine.faults import CourseError, Fault, short_path, suggest
 from engine.options import Options
@@ -29,7 +29,7 @@ class Lesson(NamedTuple):
     front_matter: FrontMatter
     text: LessonText
     pins: tuple[Pin, ...]
-    files: Survey | None
+    files: FolderContents | None
     """What its own folder holds. The home page has none."""
 
     @property
@@ -49,7 +49,7 @@ class Course(NamedTuple):
     """Those to build, in order, after the home page if `index.md` gives one."""
     slugs: tuple[str, ...]
     """Of every lesson, built or not."""
-    shared: Survey
+    shared: FolderContents
 
 
 def lesson_slug(folder_name: str) -> str:
@@ -89,12 +89,12 @@ def read_course(
                 continue
             pins_file = file.with_name("expected.toml")
             pins = read_pins(disk, pins_file, faults) if disk.exists(pins_file) else ()
-            own_files = survey(disk, file.parent) if slug else None
+            own_files = folder_contents(disk, file.parent) if slug else None
             parsed = parse_text(text, file, edition)
             lessons.append(Lesson(slug, page, file, front_matter, parsed, pins, own_files))
         except CourseError as error:
             faults += error.faults
-    shared = survey(disk, root, skipped={*folders, "templates"})
+    shared = folder_contents(disk, root, skipped={*folders, "templates"})
     return Course(root, config, edition, tuple(lessons), tuple(slugs), shared)
 
 

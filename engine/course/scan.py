@@ -94,7 +94,7 @@ def _mark_names(nodes: list[ast.AST]) -> dict[str, str]:
     """How this module spells the decorators. pytest's `fixture` is not ours."""
     marks: dict[str, str] = {}
     for node in nodes:
-        if isinstance(node, ast.ImportFrom) and node.module in ("engine", "engine.marks"):
+        if isinstance(node, ast.ImportFrom) and node.module in ("engine", "engine.decorators"):
             for alias in node.names:
                 marks |= {alias.asname or kind: kind for kind in KINDS if alias.name in (kind, "*")}
         elif isinstance(node, ast.Import):

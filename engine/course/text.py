@@ -53,7 +53,7 @@ class LessonText(NamedTuple):
     """Every name that the expressions might read."""
     strings: tuple[str, ...]
     """Their one-word strings, which might name charts."""
-    dropped_names: tuple[str, ...]
+    answer_names: tuple[str, ...]
     """The names and strings of what the edition dropped."""
 
 

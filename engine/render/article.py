@@ -6,10 +6,10 @@ from markupsafe import escape
 
 from engine.course.markers import LOST_LINE, NEW_LINE, without_markers
 from engine.faults import CourseError, Fault
-from engine.render import prose, search
+from engine.render import prose
 from engine.render.blocks import Blocks
-from engine.render.downloads import with_csv
-from engine.render.fences import fence_replacements, refuse_unseen_runs
+from engine.render.figures.downloads import with_csv
+from engine.render.figures.fences import fence_replacements, refuse_unseen_runs
 from engine.render.layout import Leaf, lay_out
 from engine.render.links import Links
 from engine.render.masking import ANCHOR, Masked, mask
@@ -17,7 +17,8 @@ from engine.render.model import Article, Claim, Heading
 from engine.render.page import Page
 from engine.render.pieces import TOKEN
 from engine.render.provenance import shown_values, sources, steps
-from engine.render.relocation import for_whole_course, from_top
+from engine.render.site import search
+from engine.render.site.relocation import for_whole_course, from_top
 
 _HEADING = re.compile(r"<h([1-6])>(.*)</h\1>", re.DOTALL)
 _LAST_PIECE = re.compile(rf" ?({TOKEN.pattern})$")
@@ -71,12 +72,16 @@ def render_article(page: Page) -> tuple[Article, Masked]:
         printed=for_whole_course(html, lesson, page.course.slugs),
         steps=steps(html) if page.plan.all_nodes else (),
         values=shown_values(html),
+        used=(
+            *(source.name for source in sources(page)),
+            *(step for step in re.findall(r'data-chart="(\w+)"', html)),
+        ),
     )
     return article, masked
 
 
 def _run_jinja(page: Page, masked: Masked) -> tuple[str, list[Claim]]:
-    from engine.render.figures import Figures
+    from engine.render.figures.calls import Figures
     from engine.render.quoting import Quoting
 
     figures = Figures(page)

@@ -10,9 +10,9 @@ from jinja2 import nodes
 from jinja2.ext import Extension
 from jinja2.parser import Parser
 
-from engine.render import formats
-from engine.render.paths import NoSuchField
-from engine.render.values import FormattedTooEarly, Record, Rows, Shown, inside, show
+from engine.render.values import formats
+from engine.render.values.paths import NoSuchField
+from engine.render.values.traced import FormattedTooEarly, Record, Rows, Shown, inside, show
 from engine.run.plain import Unquotable
 
 CLAIM_START, CLAIM_END = "\ufddc", "\ufddd"

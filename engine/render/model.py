@@ -109,6 +109,8 @@ class Article(NamedTuple):
     steps: tuple[Step, ...] = ()
     values: tuple[tuple[str, str], ...] = ()
     """The path and the full value of each number shown."""
+    used: tuple[str, ...] = ()
+    """The results and charts that the page shows. What may be published follows from these."""
     verdicts: tuple[Verdict, ...] = ()
     typed: tuple[Fault, ...] = ()
     faults: tuple[Fault, ...] = ()

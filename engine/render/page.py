@@ -10,7 +10,7 @@ from engine.course.reader import Course
 from engine.faults import Fault, closest, did_you_mean, suggest
 from engine.render.pieces import Pieces
 from engine.render.templates import Templates
-from engine.render.values import Shown
+from engine.render.values.traced import Shown
 from engine.run.node import Node
 from engine.run.plain import Cell
 from engine.run.plan import LessonPlan

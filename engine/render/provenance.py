@@ -5,7 +5,7 @@ import re
 
 from engine.render.model import Source, Step
 from engine.render.page import WORD, Page
-from engine.render.search import plain_text, without_unread
+from engine.render.site.search import plain_text, without_unread
 from engine.run.keys import relative_path
 from engine.run.node import with_ancestors
 

@@ -12,14 +12,23 @@ from markupsafe import Markup, escape
 
 from engine.course.markers import BLOCK_PIECE, CLOSE, END, NEW_LINE
 from engine.faults import CourseError, Fault, did_you_mean
-from engine.render import formats
 from engine.render.jinja import CLAIM_END, CLAIM_START, Missing, environment
 from engine.render.masking import Expression, Masked
 from engine.render.math import mathml
 from engine.render.model import Claim
 from engine.render.page import WORD, Page
 from engine.render.pieces import TOKEN
-from engine.render.values import GIVEN, SHOWN, FormattedTooEarly, Record, Shown, Text, show, traced
+from engine.render.values import formats
+from engine.render.values.traced import (
+    GIVEN,
+    SHOWN,
+    FormattedTooEarly,
+    Record,
+    Shown,
+    Text,
+    show,
+    traced,
+)
 from engine.run.plain import Unquotable
 
 _FORMAT_AT_END = re.compile(rf"\s*+\|\s*+(?:{'|'.join(formats.FILTERS)})\s*+(?:\([^()]*\))?$")

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from engine.course.survey import PICTURES, Survey, survey
+from engine.course.folder_contents import PICTURES, FolderContents, folder_contents
 from engine.run.cache import Entry
 from engine.run.keys import is_course_file, relative_path
 from engine.run.node import Node
@@ -68,7 +68,7 @@ def _named(node: Node, disk: Disk, root: Path) -> Iterator[Look]:
         if os.path.isdir(path):
             holds_course = f"{here}{os.sep}".startswith(path.rstrip(os.sep) + os.sep)
             if not (holds_course or path in covered or os.path.isabs(typed) or "~" in typed):
-                files = survey(disk, Path(path))
+                files = folder_contents(disk, Path(path))
                 yield from (("folder", folder) for folder in files.subfolders)
                 yield from ((_RELATED, os.path.normpath(f"{path}/{name}")) for name in files.data)
         elif os.path.dirname(path) in covered and not picture:
@@ -107,12 +107,12 @@ def _is_log(path: str) -> bool:
     return False
 
 
-def _touched_data(files: Survey, disk: Disk) -> list[str]:
+def _touched_data(files: FolderContents, disk: Disk) -> list[str]:
     def absolute(name: str) -> str:
         return os.path.join(files.folder, *name.split("/"))
 
     touched = [path for path in map(absolute, files.data) if disk.touched(path)]
     if any(map(disk.touched, files.subfolders)):
-        now = survey(disk, files.folder, files.skipped)
+        now = folder_contents(disk, files.folder, files.skipped)
         touched += [absolute(name) for name in now.data if name not in files.data]
     return touched

@@ -10,8 +10,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from engine.course.folder_contents import FolderContents
 from engine.course.modules import Closure, Module, Modules, Search
-from engine.course.survey import Survey
 from engine.resources import PACKAGE
 from engine.run.libraries import Libraries
 from engine.store.disk import Disk
@@ -85,7 +85,7 @@ class Keys:
                 items |= {f"${name}": self._disk.variable(name) for name in module.scan.variables}
         return items
 
-    def _data_of(self, files: Survey, root: Path) -> Ingredients:
+    def _data_of(self, files: FolderContents, root: Path) -> Ingredients:
         if files.folder not in self._data:
             prefix = "" if files.folder == root else f"{files.folder.name}/"
             self._data[files.folder] = ingredients({prefix + n: d for n, d in files.data.items()})

@@ -144,7 +144,7 @@ def _targets(lesson: Lesson, scope: Scope, fences: Defined | None) -> tuple[list
     text = lesson.text
     in_fences = [parameter.name for parameter in fences.definition.parameters] if fences else []
     shown = with_upstream([*text.names, *text.strings, *in_fences])
-    withheld = with_upstream(list(text.dropped_names)) - shown
+    withheld = with_upstream(list(text.answer_names)) - shown
     named = {
         "experiment": {*text.names, *(pin.result for pin in lesson.pins)},
         "chart": set(text.strings),

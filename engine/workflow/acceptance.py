@@ -14,11 +14,11 @@ from engine.faults import CourseError, Fault, raise_faults, short_path, suggest
 from engine.options import Options
 from engine.render.model import Article
 from engine.render.page import Page
-from engine.render.paths import NoSuchField
+from engine.render.values.paths import NoSuchField
 from engine.run.progress import Progress
 from engine.workflow.pin_file import PinFile, decimals_of
-from engine.workflow.rehearsal import pages, rehearse
-from engine.workflow.shown import read_shown
+from engine.workflow.published_page import read_page
+from engine.workflow.trial_build import pages, trial_build
 
 _SHOWN_NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?(?:e[-+]?\d+)?")
 
@@ -78,7 +78,7 @@ def _accept(workspace: Workspace, request: Request) -> Outcome:
             "Drop --set and --variant, or change the default in the code."
         )
         raise CourseError(Fault(workspace.options.course, 0, message))
-    prepared, obstacles = rehearse(workspace)
+    prepared, obstacles = trial_build(workspace)
     raise_faults(obstacles)
     values = [value for pair in pages(workspace, prepared) for value in _values(*pair)]
     if not any(request):
@@ -108,7 +108,7 @@ def _values(page: Page, article: Article) -> Iterator[_Value]:
     yield from pinned
     taken = {path for value in pinned for path in _covered(value)}
     quoted: dict[str, _Value] = {}
-    for quote in read_shown(article.html).quotes:
+    for quote in read_page(article.html).quotes:
         # Arithmetic has no path to pin, and a fence's variable may change further down the page.
         if quote.path in taken or not (steps := path_steps(quote.path)):
             continue

@@ -14,10 +14,10 @@ from engine.faults import CourseError, Fault
 from engine.options import Options, output_folder
 from engine.publish.manifest import read_manifest
 from engine.render.model import Article, Claim
-from engine.render.site import CHECKS
+from engine.render.site.pages import CHECKS
 from engine.run.progress import Progress
-from engine.workflow.rehearsal import rehearse
-from engine.workflow.shown import Quote, Shown, read_shown
+from engine.workflow.published_page import PageContents, Quote, read_page
+from engine.workflow.trial_build import trial_build
 
 ROUNDING_ERROR = 1e-12
 
@@ -79,7 +79,7 @@ def _find_changes(workspace: Workspace) -> Changes:
             "name the site's folder with --out."
         )
         raise CourseError(Fault(site, 0, message))
-    prepared, obstacles = rehearse(workspace, publishing=True)
+    prepared, obstacles = trial_build(workspace, publishing=True)
     outcomes = _published_outcomes(site / CHECKS)
     changed, added = [], []
     for article in prepared.articles:
@@ -89,7 +89,7 @@ def _find_changes(workspace: Workspace) -> Changes:
         old, new = (site / article.page).read_bytes(), prepared.files[article.page].make()
         flipped = _flipped(article, outcomes)
         if old != new or flipped:
-            changed.append(_compare(article.page, read_shown(old), read_shown(new), flipped))
+            changed.append(_compare(article.page, read_page(old), read_page(new), flipped))
     gone = [n for n in manifest.files if n.endswith("/index.html") and n not in prepared.files]
     removed = [] if options.only or obstacles else gone
     faults = [*dict.fromkeys(workspace.faults)]
@@ -113,7 +113,7 @@ def _flipped(article: Article, outcomes: Outcomes) -> list[Claim]:
     ]
 
 
-def _compare(page: str, old: Shown, new: Shown, flipped: list[Claim]) -> PageChanges:
+def _compare(page: str, old: PageContents, new: PageContents, flipped: list[Claim]) -> PageChanges:
     charts = {
         name: "changed" if name in old.charts else "added"
         for name, drawing in new.charts.items()

@@ -13,7 +13,7 @@ from tomlkit.items import Array, Float, Integer, Item
 
 from engine.check.expected import matches
 from engine.course.pins import Pin
-from engine.render import formats
+from engine.render.values import formats
 
 
 class PinFile:

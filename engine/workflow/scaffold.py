@@ -4,10 +4,10 @@ import os
 import sys
 from pathlib import Path
 
+from engine.course.lesson_folder import next_folder, title_line, write_files, write_lesson
 from engine.faults import CourseError, Fault
 from engine.options import MANIFEST, holds_course
 from engine.resources import bundled
-from engine.workflow.lesson_folder import next_folder, title_line, write_files, write_lesson
 from engine.workflow.requirements import requirements
 
 _STARTER = bundled("templates") / "starter"

@@ -19,7 +19,7 @@ def test_keys_cover_all_the_engine_code_that_a_worker_imports(tmp_path, kind):
         for name in starts
         for module in modules.closure(modules.find(name, ()), ()).modules
         # The course's own `from engine import …` brings the decorators into its keys.
-        if module.path.name not in ("__init__.py", "marks.py")
+        if module.path.name not in ("__init__.py", "decorators.py")
     }
     assert imported <= set(runtime_files(kind, disk))
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.render import formats
+from engine.render.values import formats
 from tests.support import Project
 
 TEXT = "<b>*x*</b> {{ y }} $a$"

@@ -9,7 +9,7 @@ import pytest
 
 from engine.course.modules import Module
 from engine.course.scan import scan_source
-from engine.render.pruning import pruned
+from engine.exchange.notebook.pruning import pruned
 from tests.support import ROOT
 
 MARKS = "from engine import experiment\n"

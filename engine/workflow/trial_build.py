@@ -9,7 +9,7 @@ from engine.render.model import Article
 from engine.render.page import Page
 
 
-def rehearse(workspace: Workspace, *, publishing: bool = False) -> tuple[Prepared, list[Fault]]:
+def trial_build(workspace: Workspace, *, publishing: bool = False) -> tuple[Prepared, list[Fault]]:
     """The site as far as it goes, and the faults that kept a lesson or a pin from being read."""
     try:
         prepared = prepare(workspace, publishing=publishing)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, NoReturn
 from markupsafe import escape
 
 from engine.course.markers import FIELD, VALUE, VALUE_END, without_markers
-from engine.render import formats, paths
+from engine.render.values import formats, paths
 from engine.run.plain import Frame
 
 GIVEN = "given"

@@ -4,12 +4,12 @@ from markupsafe import Markup
 
 from engine.course.markers import without_markers
 from engine.course.text import Fence
-from engine.render import svg, tables
-from engine.render.code import highlighted
-from engine.render.downloads import offer, with_csv
+from engine.render.figures import svg, tables
+from engine.render.figures.downloads import offer, with_csv
+from engine.render.figures.highlighting import highlighted
 from engine.render.page import Page
 from engine.render.pieces import TOKEN
-from engine.render.values import traced
+from engine.render.values.traced import traced
 from engine.run.plain import Cell, Drawing, Frame
 
 

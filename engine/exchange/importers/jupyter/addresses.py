@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
 
-from engine.course.survey import MEDIA
-from engine.workflow.notebook.baggage import LARGEST_COPY, Baggage
+from engine.course.folder_contents import MEDIA
+from engine.exchange.importers.jupyter.copied_files import LARGEST_COPY, CopiedFiles
 
 REMOTE = re.compile(r"(?:https?|ftp|mailto):|//", re.IGNORECASE)
 
@@ -18,24 +18,24 @@ _INLINE_DATA = re.compile(r"data:([\w/+.-]+)[^,]*?(;base64)?,(.*)", re.DOTALL)
 _SUFFIXES = {"image/webp": ".webp", "image/avif": ".avif", "image/jpg": ".jpg"}
 
 
-def local_address(address: str, attachments: Attachments, baggage: Baggage) -> str | None:
+def local_address(address: str, attachments: Attachments, copied: CopiedFiles) -> str | None:
     """The address of a copy beside the lesson, or None if there can be none."""
     name = unquote(address.removeprefix("attachment:"))
     if address.startswith("attachment:"):
         bundle = attachments.get(name) or attachments.get(address.removeprefix("attachment:"), {})
-        places = (_embedded(name, kind, data, True, baggage) for kind, data in bundle.items())
+        places = (_embedded(name, kind, data, True, copied) for kind, data in bundle.items())
         return next(filter(None, places), None)
     if inline := _INLINE_DATA.fullmatch(address):
-        return _embedded("picture", inline[1], inline[3], bool(inline[2]), baggage)
-    source = baggage.find(name.replace("\\", "/")) or baggage.find(re.split("[?#]", name)[0])
+        return _embedded("picture", inline[1], inline[3], bool(inline[2]), copied)
+    source = copied.find(name.replace("\\", "/")) or copied.find(re.split("[?#]", name)[0])
     if source is None or source.stat().st_size > LARGEST_COPY:
         return None
     real = source.resolve()
     suffix = real.suffix.lower()
-    return baggage.add_media(source.name, suffix, real) if suffix in MEDIA else None
+    return copied.add_media(source.name, suffix, real) if suffix in MEDIA else None
 
 
-def _embedded(name: str, kind: str, data: str, encoded: bool, baggage: Baggage) -> str | None:
+def _embedded(name: str, kind: str, data: str, encoded: bool, copied: CopiedFiles) -> str | None:
     suffix = _SUFFIXES.get(kind) or mimetypes.guess_extension(kind) or Path(name).suffix
     if suffix not in MEDIA:
         return None
@@ -48,4 +48,4 @@ def _embedded(name: str, kind: str, data: str, encoded: bool, baggage: Baggage) 
         )
     except ValueError:
         return None
-    return baggage.add_media(name, suffix, content)
+    return copied.add_media(name, suffix, content)

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import nbformat
 
 from engine.course.files import LARGEST_TEXT
+from engine.course.lesson_folder import next_folder, title_line, write_lesson
+from engine.exchange.importers.jupyter.code import convert_code, fence
+from engine.exchange.importers.jupyter.copied_files import CopiedFiles
+from engine.exchange.importers.jupyter.prose import Prose
+from engine.exchange.importers.jupyter.solutions import Solutions
 from engine.faults import CourseError, Fault
-from engine.workflow.lesson_folder import next_folder, title_line, write_lesson
-from engine.workflow.notebook.baggage import Baggage
-from engine.workflow.notebook.code import convert_code, fence
-from engine.workflow.notebook.prose import Prose
-from engine.workflow.notebook.solutions import Solutions
 
 LARGEST_NOTEBOOK = 200 << 20
 
@@ -44,12 +44,12 @@ def import_notebook(notebook: Path, course: Path, name: str | None) -> Imported:
     cells = _read(notebook)
     name = name or notebook.stem
     folder = next_folder(course, name)
-    baggage = Baggage(notebook.resolve().parent)
-    prose = Prose([cell.source for cell in cells if cell.kind == "markdown"], baggage)
-    solutions, parts = Solutions(baggage), []
+    copied = CopiedFiles(notebook.resolve().parent)
+    prose = Prose([cell.source for cell in cells if cell.kind == "markdown"], copied)
+    solutions, parts = Solutions(copied), []
     for number, cell in enumerate(cells, 1):
-        baggage.cell = number
-        if cell.source.strip() and (part := _convert(cell, prose, baggage).strip("\n")):
+        copied.cell = number
+        if cell.source.strip() and (part := _convert(cell, prose, copied).strip("\n")):
             parts.append(solutions.place(part, cell.tags))
     text = "\n\n".join(filter(str.strip, parts)) + "\n"
     if not text.startswith("# "):
@@ -58,29 +58,29 @@ def import_notebook(notebook: Path, course: Path, name: str | None) -> Imported:
     if len(content) > LARGEST_TEXT:
         message = f"its text is over a lesson's limit of {LARGEST_TEXT >> 20} MB. Split it."
         raise CourseError(Fault(notebook, 1, message))
-    write_lesson(folder, baggage.files | {"lesson.md": content})
-    return Imported(folder, [*dict.fromkeys(baggage.notes), *_general_notes(cells)])
+    write_lesson(folder, copied.files | {"lesson.md": content})
+    return Imported(folder, [*dict.fromkeys(copied.notes), *_general_notes(cells)])
 
 
-def _convert(cell: _Cell, prose: Prose, baggage: Baggage) -> str:
+def _convert(cell: _Cell, prose: Prose, copied: CopiedFiles) -> str:
     removed = "remove-cell" in cell.tags
     if cell.kind != "code" and removed:
-        baggage.note("dropped, as it is tagged remove-cell")
+        copied.note("dropped, as it is tagged remove-cell")
         return ""
     if cell.kind == "markdown":
         return prose.convert(cell.source, cell.attachments)
     if cell.kind != "code":
-        baggage.note(f"a {cell.kind} cell is shown as plain text")
+        copied.note(f"a {cell.kind} cell is shown as plain text")
         return fence(cell.source.strip("\n"), "text")
     if magic := _PROSE_MAGIC.match(cell.source):
-        baggage.note(f"dropped {magic[0].strip()}, and kept the cell as prose")
+        copied.note(f"dropped {magic[0].strip()}, and kept the cell as prose")
         return prose.convert(cell.source[magic.end() :], {})
     fails = "error" in cell.outputs or bool(cell.tags & {"raises-exception", "skip-execution"})
     if fails:
-        baggage.note("it raises an error or is skipped in the notebook, so it is shown and not run")
+        copied.note("it raises an error or is skipped in the notebook, so it is shown and not run")
     flags = [_FLAGS[tag] for tag in cell.tags & _FLAGS.keys()]
     flags += ["hide-output"] * (removed or "hide-cell" in cell.tags)
-    return convert_code(cell.source, flags, baggage, runs=not fails)
+    return convert_code(cell.source, flags, copied, runs=not fails)
 
 
 def _general_notes(cells: list[_Cell]) -> list[str]:

@@ -10,12 +10,12 @@ from typing import Any
 from engine.course.modules import Closure, Module
 from engine.course.pins import path_steps
 from engine.course.scan import Import, Scan, scan_source
+from engine.exchange.notebook.cells import notebook, set_up
+from engine.exchange.notebook.contents import Takeaway
+from engine.exchange.notebook.pruning import pruned
 from engine.faults import CourseError, Fault
-from engine.render.follow import follow
 from engine.render.model import Workbench
-from engine.render.notebook import notebook, set_up
-from engine.render.pruning import pruned
-from engine.render.takeaway import Takeaway
+from engine.render.values.paths import value_at
 from engine.resources import PACKAGE
 from engine.run.keys import CHART_STYLE, relative_path
 
@@ -77,7 +77,7 @@ def _sources(takeaway: Takeaway) -> dict[str, bytes]:
         if node.code:
             name = node.code.module.name
             roots.append(name if node is fences else f"{name}.{node.function}")
-    return pruned(modules, roots, takeaway.plan.lesson.text.dropped_names)
+    return pruned(modules, roots, takeaway.plan.lesson.text.answer_names)
 
 
 def _data_files(takeaway: Takeaway, code: bytes) -> list[str]:
@@ -124,7 +124,7 @@ def _values(takeaway: Takeaway) -> dict[str, list[tuple[str, list[Any], Any]]]:
     values: dict[str, list[tuple[str, list[Any], Any]]] = {}
     for path, shown in takeaway.article.values:
         name, *steps = path_steps(path) or ("",)
-        value = follow(plain.get(str(name)), steps)
+        value = value_at(plain.get(str(name)), steps)
         # A fence's variable may have changed since the page quoted it.
         if value is not None and shown in (value, json.dumps(value, default=str)):
             values.setdefault(str(name), []).append((path, steps, value))

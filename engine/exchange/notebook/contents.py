@@ -35,7 +35,26 @@ class Takeaway(NamedTuple):
     """The digest of each public file in reach. Only those that the code needs go in."""
 
 
-def takeaway_file(
+def notebook_files(
+    course: Course,
+    plans: list[LessonPlan],
+    articles: list[Article],
+    results: Results,
+    workbench: Workbench,
+) -> dict[str, tuple[str, SiteFile]]:
+    """By lesson, the path of its zip in the site, and the zip."""
+    if course.config.kind != "course" or not course.config.notebooks:
+        return {}
+    plan_of = {plan.lesson.slug: plan for plan in plans if plan.all_nodes and plan.lesson.slug}
+    return {
+        article.slug: file
+        for article in articles
+        if article.slug in plan_of
+        and (file := _zip_file(course, plan_of[article.slug], article, results, workbench))
+    }
+
+
+def _zip_file(
     course: Course, plan: LessonPlan, article: Article, results: Results, workbench: Workbench
 ) -> tuple[str, SiteFile] | None:
     """Its path in the site and its file, unless the lesson runs nothing."""
@@ -63,11 +82,11 @@ def takeaway_file(
         [(node.id, results.entries[node.id].identity) for node in nodes],
         [(name, digest_bytes(module.source)) for name, module in modules.items()],
         [fence.code for fence in text.fences if fence.runs],
-        (takeaway.opened, public, text.dropped_names),
+        (takeaway.opened, public, text.answer_names),
     )
 
     def make() -> bytes:
-        from engine.render.archive import archive
+        from engine.exchange.notebook.archive import archive
 
         return archive(takeaway, workbench)
 

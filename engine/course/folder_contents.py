@@ -18,7 +18,7 @@ _OWN_FILES = ("course.toml", "expected.toml")
 _FOREIGN_FOLDER_MARKS = (MANIFEST, "pyvenv.cfg", "conda-meta")
 
 
-class Survey(NamedTuple):
+class FolderContents(NamedTuple):
     folder: Path
     skipped: Collection[str]
     modules: dict[str, Path]
@@ -29,7 +29,7 @@ class Survey(NamedTuple):
     """Every folder that was listed, this one included."""
 
 
-def survey(disk: Disk, folder: Path, skipped: Collection[str] = ()) -> Survey:
+def folder_contents(disk: Disk, folder: Path, skipped: Collection[str] = ()) -> FolderContents:
     modules: dict[str, Path] = {}
     data: dict[str, str] = {}
     listed: list[str] = []
@@ -55,7 +55,7 @@ def survey(disk: Disk, folder: Path, skipped: Collection[str] = ()) -> Survey:
                 raise CourseError(Fault(folder, 0, message))
 
     walk(str(folder), "", (str(folder),))
-    return Survey(folder, skipped, modules, data, tuple(listed))
+    return FolderContents(folder, skipped, modules, data, tuple(listed))
 
 
 def _is_foreign(disk: Disk, folder: str) -> bool:

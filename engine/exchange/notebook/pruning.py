@@ -9,7 +9,7 @@ import copy
 from collections.abc import Collection, Mapping
 
 from engine.course.modules import Module
-from engine.render.statements import Imported, Statement, statements
+from engine.exchange.notebook.statements import Imported, Statement, statements
 
 _DEEPEST = 12
 _BY_NAME = {"globals", "eval", "exec"}

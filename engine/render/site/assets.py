@@ -6,8 +6,8 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
+from engine.course.folder_contents import MEDIA
 from engine.course.reader import Course
-from engine.course.survey import MEDIA
 from engine.faults import CourseError, Fault
 from engine.render.model import ASSETS, SiteFile
 from engine.render.templates import Templates

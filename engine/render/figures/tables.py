@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from engine.faults import suggest
-from engine.render import formats, paths
-from engine.render.values import SHOWN, Record, Rows, Shown, show, traced
+from engine.render.values import formats, paths
+from engine.render.values.traced import SHOWN, Record, Rows, Shown, show, traced
 
 MOST_CELLS = 100_000
 

@@ -7,14 +7,14 @@ from typing import Any
 from markupsafe import Markup, escape
 
 from engine.faults import suggest
-from engine.render import svg, tables
-from engine.render.code import highlighted
-from engine.render.downloads import offer, with_csv
-from engine.render.explorers import explorer_input
+from engine.render.figures import svg, tables
+from engine.render.figures.downloads import offer, with_csv
+from engine.render.figures.explorers import explorer_input
+from engine.render.figures.highlighting import highlighted
 from engine.render.jinja import Missing
 from engine.render.page import Page
 from engine.render.pieces import TOKEN
-from engine.render.values import SHOWN, Shown
+from engine.render.values.traced import SHOWN, Shown
 from engine.run.plain import Unquotable
 from engine.run.scope import search_of
 

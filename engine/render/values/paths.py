@@ -1,6 +1,6 @@
 """Walk into a plain result, the same way for a page and for `expected.toml`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from engine.faults import suggest
@@ -53,6 +53,16 @@ def step(value: Any, path: str, key: Any) -> tuple[Any, str]:
             f"Pick an item by its position, from {path}[0]."
         )
     raise NoSuchField(f'{path} is a single value and has no field "{key}". Drop that part.')
+
+
+def value_at(plain: Any, steps: Iterable[Any]) -> Any:
+    """The part of a plain result that these keys lead to, or None."""
+    try:
+        for key in steps:
+            plain, _ = step(plain, "", key)
+    except NoSuchField:
+        return None
+    return plain
 
 
 def numbers(value: Any, path: str, longest_list: int) -> Iterator[tuple[str, float]]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from engine.workflow.notebook.code import fence
+from engine.exchange.importers.jupyter.code import fence
 
 _DISPLAYED_MATH = re.compile(r"(?<![\\`])\$\$[^$`]+\$\$")
 _BLANK_LINES = re.compile(r"\n(?:[ \t>]*\n)+")

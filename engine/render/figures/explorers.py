@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from engine.faults import suggest
-from engine.render.values import untraced
+from engine.render.values.traced import untraced
 
 MOST_THRESHOLDS = 500
 SHARES = 200

@@ -4,14 +4,14 @@ import os
 import re
 from pathlib import Path
 
-from engine.workflow.lesson_folder import LONGEST_NAME
+from engine.course.lesson_folder import LONGEST_NAME
 
 LARGEST_COPY = 100 << 20
 
 _LESSON_FILES = ("lesson.md", "expected.toml", "experiments.py", "charts.py", "fixtures.py")
 
 
-class Baggage:
+class CopiedFiles:
     def __init__(self, notebook_folder: Path) -> None:
         self.origin = notebook_folder
         self.files: dict[str, bytes | Path] = {}

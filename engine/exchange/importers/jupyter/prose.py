@@ -6,11 +6,11 @@ from urllib.parse import quote, unquote
 
 from markdown_it.common.utils import normalizeReference
 
+from engine.exchange.importers.jupyter.addresses import REMOTE, Attachments, local_address
+from engine.exchange.importers.jupyter.blocks import split_blocks
+from engine.exchange.importers.jupyter.copied_files import CopiedFiles
 from engine.render.masking import SPECIAL
 from engine.render.math import mathml
-from engine.workflow.notebook.addresses import REMOTE, Attachments, local_address
-from engine.workflow.notebook.baggage import Baggage
-from engine.workflow.notebook.blocks import split_blocks
 
 _KEPT = "\ufde0"
 """Stands for a piece that later steps must leave alone, with its number between two of these."""
@@ -39,9 +39,9 @@ _OWN_ANCHOR = re.compile(r"""<\w[^<>]*?\s(?:id|name)=["']([^"'<>]+)""")
 
 
 class Prose:
-    def __init__(self, cells: list[str], baggage: Baggage) -> None:
+    def __init__(self, cells: list[str], copied: CopiedFiles) -> None:
         """`cells` holds all the notebook's Markdown, as a link may lead to any of them."""
-        self._baggage = baggage
+        self._copied = copied
         prose = (s.text for cell in cells for s in split_blocks(cell).stretches if not s.is_code)
         everything = "\n".join(prose)
         self._anchors = {*_OWN_ANCHOR.findall(everything)}
@@ -107,7 +107,7 @@ class Prose:
         if found["verbatim"]:
             if found["element"] in ("pre", "textarea"):
                 return found[0]
-            self._baggage.note(f"dropped a <{found['element']}> element")
+            self._copied.note(f"dropped a <{found['element']}> element")
             return ""
         bracketed = found["bracketed"] or found["parenthesised"]
         if bracketed and not _LOOKS_LIKE_MATH.search(bracketed):  # As in the citation \[1\].
@@ -135,12 +135,12 @@ class Prose:
             )
         except ValueError as error:
             reason = str(error).partition(". Mend")[0]
-            self._baggage.note(f"a formula is shown as code until you mend it ({reason})")
+            self._copied.note(f"a formula is shown as code until you mend it ({reason})")
             return f"`` {' '.join(latex.replace('`', ' ').split())} ``"
         return written
 
     def _active_element(self, found: re.Match[str]) -> str:
-        self._baggage.note(f"dropped a <{(found[1] or found[2]).lower()}> element")
+        self._copied.note(f"dropped a <{(found[1] or found[2]).lower()}> element")
         source = _ATTRIBUTE.search(found[0]) if found[1] else None
         address = source[2].strip("\"'") if source else ""
         return f'<a href="{address}">{address}</a>' if REMOTE.match(address) else ""
@@ -180,7 +180,7 @@ class Prose:
     def _address(self, typed: str, *, shows: bool) -> str | None:
         if REMOTE.match(typed):
             if shows:
-                self._baggage.note(
+                self._copied.note(
                     f"{typed} is now a link, as a page loads nothing from other hosts"
                 )
             return typed
@@ -190,10 +190,10 @@ class Prose:
                 return typed
             if _anchor(anchor) in self._headings:
                 return f"#{_anchor(anchor)}"
-        elif address := local_address(typed, self._attachments, self._baggage):
+        elif address := local_address(typed, self._attachments, self._copied):
             return address
         what = "picture" if shows else "link to"
-        self._baggage.note(f"dropped the {what} {typed[:80]}, which the lesson would not have")
+        self._copied.note(f"dropped the {what} {typed[:80]}, which the lesson would not have")
         return None
 
 

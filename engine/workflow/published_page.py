@@ -30,17 +30,17 @@ class Quote(NamedTuple):
     """The sentence without its values, which stays the same when they move."""
 
 
-class Shown(NamedTuple):
+class PageContents(NamedTuple):
     quotes: list[Quote]
     charts: dict[str, str]
     printed: list[str]
 
 
-def read_shown(html: str | bytes) -> Shown:
+def read_page(html: str | bytes) -> PageContents:
     document = BeautifulSoup(html, "html.parser")
     main = document.main or document
     blocks = {id(block): block for block in map(_block_of, main.select("data[data-result]"))}
-    return Shown(
+    return PageContents(
         quotes=[quote for block in blocks.values() for quote in _quotes(block)],
         charts=dict(_charts(main)),
         printed=[line for output in main.select("samp") for line in output.text.splitlines()],

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from engine.render.takeaway import Takeaway
+from engine.exchange.notebook.contents import Takeaway
 from engine.run.node import Node, with_ancestors
 
 _MARKDOWN_SIGN = re.compile(r"[\\`*_\[\]#|~$<>&]")

@@ -7,12 +7,9 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from engine.course.reader import Course, lesson_slug
-from engine.render.assets import asset_files, own_sheets
 from engine.render.model import ASSETS, About, Article, Heading, SiteFile, Workbench
-from engine.render.takeaway import takeaway_file
+from engine.render.site.assets import asset_files, own_sheets
 from engine.render.templates import Templates
-from engine.run.plan import LessonPlan
-from engine.run.scheduler import Results
 from engine.store.records import digest
 
 CHECKS = "checks/index.html"
@@ -37,8 +34,7 @@ def site_files(
     articles: list[Article],
     about: About,
     templates: Templates,
-    plans: list[LessonPlan],
-    results: Results,
+    notebooks: dict[str, tuple[str, SiteFile]],
     workbench: Workbench,
 ) -> dict[str, SiteFile]:
     site = _Site(course, articles, templates, workbench.version)
@@ -47,13 +43,8 @@ def site_files(
     for article in articles:
         for path, content in article.files.items():
             files[path] = SiteFile(digest(article.key, path), functools.partial(bytes, content))
-    notebooks: dict[str, str] = {}
-    plan_of = {plan.lesson.slug: plan for plan in plans if plan.all_nodes}
-    for article in articles if course.config.kind == "course" and course.config.notebooks else ():
-        plan = plan_of.get(article.slug) if article.slug else None
-        if plan and (takeaway := takeaway_file(course, plan, article, results, workbench)):
-            notebooks[article.slug], files[takeaway[0]] = takeaway
-    site.add_lessons(notebooks)
+    files |= dict(notebooks.values())
+    site.add_lessons({slug: path for slug, (path, _) in notebooks.items()})
     site.add_checks(about)
     if course.config.kind == "course":
         site.add_home()

@@ -3,8 +3,8 @@
 import ast
 import re
 
-from engine.workflow.notebook.baggage import Baggage
-from engine.workflow.notebook.code import parse
+from engine.exchange.importers.jupyter.code import parse
+from engine.exchange.importers.jupyter.copied_files import CopiedFiles
 
 # As nbgrader and Otter write them.
 _MARK = re.compile(r"BEGIN (?:SOLUTION|HIDDEN TESTS|MARK SCHEME)|# ?SOLUTION\b")
@@ -13,8 +13,8 @@ _RUNNING_FENCE = re.compile(r"`+python run.*\n((?s:.*))\n`+")
 
 
 class Solutions:
-    def __init__(self, baggage: Baggage) -> None:
-        self._baggage = baggage
+    def __init__(self, copied: CopiedFiles) -> None:
+        self._copied = copied
         self._known: set[str] = set()
         self._withheld: set[str] = set()
         """Names that only solutions have defined, so that a student's build lacks them."""
@@ -29,12 +29,12 @@ class Solutions:
             reason = f"it uses {needed[0]}, which a solution defines"
         else:
             if _HINT.search(text):
-                self._baggage.note("this looks like a solution. To hide it, use ::: solution.")
+                self._copied.note("this looks like a solution. To hide it, use ::: solution.")
             self._known |= defined
             self._withheld -= defined
             return text
         self._withheld |= defined - self._known
-        self._baggage.note(f"students won't see this cell, as {reason}")
+        self._copied.note(f"students won't see this cell, as {reason}")
         return f"::: solution\n{text}\n:::"
 
 

@@ -1,0 +1,1 @@
+"""Lessons to and from other tools."""

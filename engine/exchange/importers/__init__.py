@@ -1,0 +1,1 @@
+"""Other tools' documents, rewritten as lessons. One package for each dialect."""

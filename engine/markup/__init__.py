@@ -1,0 +1,1 @@
+"""Lesson text as a tree: its grammar, its expressions, its editions and its HTML."""

@@ -1,0 +1,1 @@
+"""Charts, tables, listings and the other things that stand between paragraphs."""

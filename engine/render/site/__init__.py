@@ -1,0 +1,1 @@
+"""The site around the lessons: its pages, assets and search index."""

@@ -1,0 +1,1 @@
+"""Results as a page quotes them: their paths and their formats."""
