@@ -1,0 +1,9 @@
+"""Equation numbers."""
+
+from typing import NamedTuple
+
+
+class Label(NamedTuple):
+    name: str
+    number: str  # Plain text, without brackets.
+    anchor: str

@@ -1,0 +1,92 @@
+"""TeX's tokens: a command, a run of spaces, or one character."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+TEXT_COMMANDS = frozenset(
+    r"\text \textrm \textsf \texttt \textit \textbf \textsc \emph \fbox"
+    r" \mbox \hbox \textnormal \textup \textmd \textsl".split()
+)
+# A computed value is one token: this, then its HTML. No source can spell it.
+VALUE = "\\val "
+
+_TOKEN = re.compile(r"(\\[a-zA-Z]+)\s*|(\\.|\s+|.)", re.DOTALL)
+_COMMENT = re.compile(r"%[^\n]*\n?[ \t]*")
+_BRACE = re.compile(r"[{}]")
+
+
+def tokenize(latex: str, values: Sequence[str] = ()) -> list[str]:
+    """Leaves out comments. `values` holds the HTML of each `\\val`."""
+    if "%" not in latex and "\\val" not in latex:
+        return [word or other for word, other in _TOKEN.findall(latex)]
+    remaining = iter(values)
+    return [
+        VALUE + next(remaining, "") if token == VALUE else token for token, _, _ in _scan(latex)
+    ]
+
+
+def split_values(latex: str) -> tuple[str, ...]:
+    """LaTeX and the expressions of its `\\val{…}` by turns, beginning and ending with LaTeX."""
+    if "\\val" not in latex:
+        return (latex,)
+    parts, done = [], 0
+    for token, start, end in _scan(latex):
+        if token == VALUE:
+            parts += [latex[done:start], latex[latex.index("{", start) + 1 : end - 1]]
+            done = end
+    return (*parts, latex[done:])
+
+
+def join(tokens: Iterable[str]) -> str:
+    return "".join(token + " " if is_word(token) else token for token in tokens)
+
+
+def is_command(token: str) -> bool:
+    return token.startswith("\\") and len(token) > 1 and not token.startswith(VALUE)
+
+
+def is_word(token: str) -> bool:
+    """Whether this command would swallow a letter that came next."""
+    return token.startswith("\\") and token[1:].isalpha() and token.isascii()
+
+
+def _scan(latex: str) -> Iterator[tuple[str, int, int]]:
+    position, previous = 0, ""
+    in_text = [False]  # For each open brace.
+    closing = _closing_braces(latex)
+    while match := _TOKEN.match(latex, position):
+        token, start, position = match[1] or match[2], match.start(), match.end()
+        if token == "\\val" and position in closing:
+            token, position = VALUE, closing[position] + 1
+        elif token == "{":
+            in_text.append(in_text[-1] or previous in TEXT_COMMANDS)
+        elif token == "}" and len(in_text) > 1:
+            in_text.pop()
+        elif token == "%" and (comment := _COMMENT.match(latex, start)):
+            # In `\text{95% sure}` a comment would swallow the brace, so it is a percent sign.
+            if not (in_text[-1] and _closes_group(latex, start, comment.end())):
+                position = comment.end()
+                continue
+            token = "\\%"
+        previous = token
+        yield token, start, position
+
+
+def _closing_braces(latex: str) -> dict[int, int]:
+    """By characters, not tokens: `%` and `\\` mean something else in a value's expression."""
+    opened, closing = [], {}
+    for brace in _BRACE.finditer(latex):
+        if brace[0] == "{":
+            opened.append(brace.start())
+        elif opened:
+            closing[opened.pop()] = brace.start()
+    return closing
+
+
+def _closes_group(latex: str, start: int, end: int) -> bool:
+    depth = 0
+    for brace in _BRACE.finditer(latex, start, end):
+        depth += 1 if brace[0] == "{" else -1
+        if depth < 0:
+            return True
+    return False
