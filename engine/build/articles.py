@@ -42,15 +42,15 @@ def lesson_articles(
         templates.digest,
         course.config,
         course.edition,
-        course.slugs,
+        course.structure.identity,
         raw_code(course.shared),
     )
     plans = [p for p in plans if all(node.id in results.entries for node in p.all_nodes)]
     keys = {
         plan.lesson.slug: records.digest(
             shared,
-            plan.lesson._replace(files=None),
-            raw_code(plan.lesson.files),
+            plan.lesson._replace(files=None, chapter_files=()),
+            [raw_code(files) for files in (plan.lesson.files, *plan.lesson.chapter_files)],
             [(results.entries[node.id].identity, node.reach) for node in plan.all_nodes],
         )
         for plan in plans

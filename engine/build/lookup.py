@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from engine.build.workspace import Workspace, in_workspace
-from engine.course.reader import Course, lesson_slug
+from engine.course.reader import Course
+from engine.course.structure import lesson_slug
 from engine.faults import CourseError, Fault, raise_faults, suggest
 from engine.options import Options, default_course, holds_course
 from engine.run.graph import Graph, Planning

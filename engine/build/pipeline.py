@@ -143,7 +143,7 @@ def _tally(prepared: Prepared) -> str:
     verdicts = Counter(v.status for article in prepared.articles for v in article.verdicts)
     if unseen := sum(pin.result in p.withheld for p in prepared.plans for pin in p.lesson.pins):
         verdicts["left for --edition instructor to check"] = unseen
-    lessons = sum(bool(article.slug) for article in prepared.articles)
+    lessons = sum(lesson.numbered for lesson in prepared.course.lessons)
     parts = [f"{prepared.results.ran} computed, {prepared.results.cached} cached"]
     if verdicts:
         counts = ", ".join(f"{count} {status}" for status, count in verdicts.items())

@@ -45,10 +45,13 @@ class Config(NamedTuple):
     kind: str
     css: tuple[str, ...]
     public: tuple[str, ...]
+    pages: tuple[str, ...]
+    pages_line: int
     notebooks: bool
     bibliography: str
     macros: dict[str, str]
     """LaTeX for every formula of the course, by the command's name."""
+    macro_lines: dict[str, int]
     timeout: float
     cache_limit_mb: float
     parts: tuple[Part, ...]
@@ -78,6 +81,7 @@ _COURSE: Schema = {
     "kind": ("course", "report"),
     "css": _TEXTS,
     "public": _TEXTS,
+    "pages": _TEXTS,
     "notebooks": _FLAG,
     "timeout": _NUMBER,
     "cache_limit_mb": _NUMBER,
@@ -85,6 +89,7 @@ _COURSE: Schema = {
     "data": _TABLE,
     "variants": _TABLE,
 }
+_MATH: Schema = {"macros": _TABLE}
 _PART: Schema = {"title": _TEXT, "lessons": _TEXTS}
 _DATA_SET: Schema = dict.fromkeys(("url", "sha256", "file", "practice", "credit"), _TEXT)
 _VARIANT: Schema = {"edition": EDITIONS, "settings": _TABLE}
@@ -96,6 +101,7 @@ def read_config(disk: Disk, root: Path) -> Config:
     table = toml.table
     raise_faults(_shape_faults(toml, (), table, _COURSE) or _section_faults(toml))
     base_url = table.get("base_url", "")
+    macros = table.get("math", {}).get("macros", {})
     return Config(
         path=path,
         title=table.get("title", "Course"),
@@ -106,9 +112,12 @@ def read_config(disk: Disk, root: Path) -> Config:
         kind=table.get("kind", "course"),
         css=tuple(table.get("css", ())),
         public=tuple(table.get("public", ())),
+        pages=tuple(table.get("pages", ())),
+        pages_line=toml.line("pages"),
         notebooks=table.get("notebooks", True),
         bibliography=table.get("bibliography", ""),
-        macros=table.get("math", {}).get("macros", {}),
+        macros=macros,
+        macro_lines={name: toml.line("math", "macros", name) for name in macros},
         timeout=float(table.get("timeout", 1800)),
         cache_limit_mb=float(table.get("cache_limit_mb", 4000)),
         parts=tuple(
@@ -128,7 +137,8 @@ def read_config(disk: Disk, root: Path) -> Config:
 
 
 def _section_faults(toml: Toml) -> list[Fault]:
-    faults = []
+    math = toml.table.get("math", {})
+    faults = _shape_faults(toml, ("math",), math, _MATH) or _macro_faults(toml, math)
     for part in toml.table.get("parts", []):
         faults += _shape_faults(toml, ("parts",), part, _PART, required=("title", "lessons"))
     for name, data in toml.table.get("data", {}).items():
@@ -168,6 +178,20 @@ def _shape_faults(
         faults.append(toml.fault((*key, name), message))
     missing = [name for name in required if name not in table]
     return faults + [toml.fault(key, f"{section} has no {name}. Add it.") for name in missing]
+
+
+def _macro_faults(toml: Toml, math: dict[str, Any]) -> list[Fault]:
+    advice = r"Write its LaTeX in single quotes, as in R = '\mathbb{R}'."
+    faults = []
+    for name, latex in math.get("macros", {}).items():
+        if not isinstance(latex, str):
+            problem = "is not text"
+        elif set(latex) & set("\b\f"):  # "\beta" is a backspace and "eta" to TOML.
+            problem = "lost a backslash to its double quotes"
+        else:
+            continue
+        faults.append(toml.fault(("math", "macros", name), f"the macro {name} {problem}. {advice}"))
+    return faults
 
 
 def _data_set_faults(toml: Toml, name: str, data: dict[str, str]) -> list[Fault]:

@@ -13,7 +13,7 @@ PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".ico")
 MEDIA = (*PICTURES, ".pdf", ".mp4", ".webm", ".mp3", ".ogg", ".wav", ".woff", ".woff2")
 MOST_FILES = 200_000
 
-_NO_DATA = (*PICTURES, ".md", ".ipynb", ".css", ".pyc", ".log", "nohup.out", "~", "#")
+_NO_DATA = (*PICTURES, ".md", ".bib", ".ipynb", ".css", ".pyc", ".log", "nohup.out", "~", "#")
 _OWN_FILES = ("course.toml", "expected.toml")
 _FOREIGN_FOLDER_MARKS = (MANIFEST, "pyvenv.cfg", "conda-meta")
 

@@ -8,8 +8,8 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from engine.course.reader import NUMBERED, lesson_slug
-from engine.course.reader import RESERVED as RESERVED
+from engine.course.discovery import RESERVED as RESERVED
+from engine.course.structure import NUMBERED, lesson_slug
 from engine.faults import CourseError, Fault
 
 LONGEST_NAME = 80

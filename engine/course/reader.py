@@ -1,36 +1,40 @@
 """Read a course folder."""
 
-import re
-import unicodedata
+import functools
+import os
+import posixpath
 from pathlib import Path
 from typing import NamedTuple
 
 from engine.course.config import Config
+from engine.course.discovery import discover
 from engine.course.files import read_text
 from engine.course.folder_contents import FolderContents, folder_contents
 from engine.course.front_matter import FrontMatter, split_front_matter
 from engine.course.pins import Pin, read_pins
+from engine.course.structure import NUMBERED, SITE_PAGES, Place, Structure, chapters_of
 from engine.course.text import LessonText, parse_text
-from engine.faults import CourseError, Fault, short_path, suggest
+from engine.faults import CourseError, Fault, short_path
 from engine.options import Options
 from engine.store.disk import Disk
 
-MOST_LESSONS = 20_000
-NUMBERED = re.compile(r"(\d{1,9}(?:\.\d{1,9})*)[-_. ]+(?=[^-_. ])")
-RESERVED = ("checks", "lp-assets")
-
 
 class Lesson(NamedTuple):
+    """A lesson, a section of one, an unnumbered page or the home page."""
+
     slug: str
-    """Its name in commands and addresses. The home page's is empty."""
+    """Its name in commands and addresses, such as `basics/means`. The home page's is empty."""
     page: str
-    """Its place in the site, such as `pipelines/index.html`."""
+    """Its place in the site, such as `basics/means/index.html`."""
     file: Path
     front_matter: FrontMatter
+    """A section of a draft is a draft, whatever it says itself."""
     text: LessonText
     pins: tuple[Pin, ...]
     files: FolderContents | None
-    """What its own folder holds. The home page has none."""
+    """What its own folder holds, its sections apart. Only a numbered lesson has a folder."""
+    chapter_files: tuple[FolderContents, ...] = ()
+    """The same for each chapter around it, nearest first."""
 
     @property
     def folder(self) -> Path:
@@ -38,7 +42,16 @@ class Lesson(NamedTuple):
 
     @property
     def pins_file(self) -> Path:
-        return self.file.with_name("expected.toml")
+        return self.file.with_name(pins_name(self.file.name, self.allows_typed_numbers))
+
+    @property
+    def numbered(self) -> bool:
+        return self.files is not None
+
+    @property
+    def allows_typed_numbers(self) -> bool:
+        """A syllabus is full of dates and room numbers."""
+        return bool(self.slug) and not self.numbered
 
 
 class Course(NamedTuple):
@@ -46,17 +59,54 @@ class Course(NamedTuple):
     config: Config
     edition: str
     lessons: tuple[Lesson, ...]
-    """Those to build, in order, after the home page if `index.md` gives one."""
+    """Those to build, in order: the home page if there is one, unnumbered pages, lessons."""
     slugs: tuple[str, ...]
-    """Of every lesson, built or not."""
+    """Of every lesson and unnumbered page, built or not."""
     shared: FolderContents
+    structure: Structure
+
+    def find(self, name: str) -> str | None:
+        """The slug for `means` (if only one has that name), `basics/means` or `02-means`."""
+        return self.structure.find(name)
+
+    def site_path(self, path_in_course: str) -> str:
+        """Where a normalised path from the course folder is in the site."""
+        slug, inner, _ = self.structure.locate(path_in_course)
+        at_top = self.config.kind == "report" and slug != "checks"
+        return inner if at_top else posixpath.join(slug, inner)
+
+    def resolve(self, lesson: Lesson, folder: Path, typed_path: str) -> tuple[str, Path] | None:
+        """Where a link leads in the site, and the course file that would be copied there.
+
+        It was typed in a file of `folder`, and starts either there or at the lesson's page.
+        None if it leaves the course.
+        """
+        path = _followed(Path(os.path.relpath(folder, self.root)).as_posix(), typed_path)
+        # A lesson's page is as deep as its folder, so there the two readings agree.
+        if not (lesson.numbered and folder == lesson.folder):
+            in_site = _followed(posixpath.dirname(lesson.page), typed_path)
+            is_source = typed_path.endswith(".md")
+            if in_site and not is_source and (path is None or self._is_generated(in_site)):
+                path = in_site
+        if path is None:
+            return None
+        source = self.root / self.structure.locate(path)[2]
+        return self.site_path(path) if typed_path else lesson.page, source
+
+    def _is_generated(self, path: str) -> bool:
+        """Whether a path of the site is a page or a download, and so no copy of a file."""
+        _, inner, _ = self.structure.locate(path)
+        return inner in SITE_PAGES or "lp-files" in inner.split("/")
 
 
-def lesson_slug(folder_name: str) -> str:
-    name = unicodedata.normalize("NFC", folder_name)
-    if numbered := NUMBERED.match(name):
-        name = name[numbered.end() :]
-    return re.sub(r"""[\s"#%&'*:<>?\\|]+""", "-", name).strip("-.") or "lesson"
+def pins_name(file: str, is_page: bool) -> str:
+    """Unnumbered pages share a folder, so each has a file of its own."""
+    return f"{file.removesuffix('.md')}.expected.toml" if is_page else "expected.toml"
+
+
+def _followed(folder: str, link: str) -> str | None:
+    path = posixpath.normpath(posixpath.join(folder, link))
+    return None if f"{path}/".startswith(("/", "../")) or "\0" in path else path
 
 
 def read_course(
@@ -64,98 +114,114 @@ def read_course(
 ) -> Course:
     """A lesson that can't be read adds to `faults`, so that the others still get checked."""
     root = options.course
-    folders = _lesson_folders(disk, root)
-    slugs = _slugs(root, folders, config, faults)
+    structure = discover(disk, root, config, faults)
     if not options.only:
-        faults += _part_faults(config, slugs)
-    chosen = {lesson_slug(Path(name).name) for name in options.only}
-    for name in sorted(chosen - slugs.keys()):
-        message = f'--only names no lesson "{name}". {suggest(name, slugs, "The lessons are")}'
-        faults.append(Fault(root, 0, message))
-    files = {slug: root / folder / "lesson.md" for slug, folder in slugs.items()}
-    if chosen:
-        files = {slug: file for slug, file in files.items() if slug in chosen}
+        faults += _part_faults(config, structure)
+    chosen = _chosen(structure, options, faults)
+    places = sorted(structure.places.values(), key=lambda place: bool(place.folder))
+    not_data: dict[str, set[str]] = {"": {"templates"}}
+    for place in places:
+        chapter, _, name = place.folder.rpartition("/")
+        not_data.setdefault(chapter, set()).add(name or pins_name(place.file, is_page=True))
+    places = [place for place in places if place.file]
+    slugs = tuple(place.slug for place in places)
+    if options.only:
+        places = [p for p in places if not chosen.isdisjoint([p.slug, *chapters_of(p.slug)])]
     elif config.kind == "course" and disk.exists(root / "index.md"):
-        files = {"": root / "index.md"} | files
-    lessons = []
-    for slug, file in files.items():
+        places.insert(0, Place("", "", "index.md"))
+
+    @functools.cache
+    def contents(place: Place) -> FolderContents:
+        return folder_contents(disk, root / place.folder, not_data.get(place.folder, ()))
+
+    @functools.cache
+    def source(place: Place) -> tuple[Path, FrontMatter, str]:
+        file = root / place.file
+        return file, *split_front_matter(read_text(disk, file), file)
+
+    def read(place: Place) -> Lesson | None:
+        slug = place.slug
+        chapters = [structure.places[above] for above in chapters_of(slug) if place.folder]
+        if draft := next((p for p in [*chapters, place] if p.file and source(p)[1].draft), None):
+            if slug in chosen and not options.drafts:
+                message = "this lesson is a draft. Preview it with `serve`, or drop `draft`."
+                faults.append(Fault(root / draft.file, 1, message))
+            if not options.drafts:
+                return None
+        file, front_matter, text = source(place)
+        front_matter = front_matter._replace(draft=True) if draft else front_matter
         page = f"{slug}/index.html" if slug and config.kind == "course" else "index.html"
+        pins_file = file.with_name(pins_name(file.name, bool(slug) and not place.folder))
+        pins = read_pins(disk, pins_file, faults) if disk.exists(pins_file) else ()
+        own_files = contents(place) if place.folder else None
+        parsed = parse_text(text, file, edition)
+        around = tuple(map(contents, chapters))
+        return Lesson(slug, page, file, front_matter, parsed, pins, own_files, around)
+
+    lessons = []
+    for place in places:
         try:
-            front_matter, text = split_front_matter(read_text(disk, file), file)
-            if front_matter.draft and not options.drafts:
-                if slug in chosen:
-                    message = "this lesson is a draft. Preview it with `serve`, or drop `draft`."
-                    faults.append(Fault(file, 1, message))
-                continue
-            pins_file = file.with_name("expected.toml")
-            pins = read_pins(disk, pins_file, faults) if disk.exists(pins_file) else ()
-            own_files = folder_contents(disk, file.parent) if slug else None
-            parsed = parse_text(text, file, edition)
-            lessons.append(Lesson(slug, page, file, front_matter, parsed, pins, own_files))
+            if lesson := read(place):
+                lessons.append(lesson)
         except CourseError as error:
             faults += error.faults
-    shared = folder_contents(disk, root, skipped={*folders, "templates"})
-    return Course(root, config, edition, tuple(lessons), tuple(slugs), shared)
+    shared = folder_contents(disk, root, not_data[""])
+    return Course(root, config, edition, tuple(lessons), slugs, shared, structure)
 
 
 def passed_over(disk: Disk, course: Course) -> list[str]:
-    """A note for each numbered folder that looks like a lesson, and is none."""
+    """A note for each folder that looks like a lesson, and is none."""
+    built = {str(lesson.folder) for lesson in course.lessons}
+    in_lessons = {
+        folder
+        for lesson in course.lessons
+        for files in filter(None, (lesson.files, *lesson.chapter_files))
+        for folder in files.subfolders
+    }
+    chapters = {str(files.folder) for lesson in course.lessons for files in lesson.chapter_files}
+
+    def looks_like_lesson(folder: str) -> bool:
+        above, name = os.path.split(folder)
+        signs = ["lesson.md"] if NUMBERED.match(name) or NUMBERED.match(Path(above).name) else []
+        if NUMBERED.match(name) and (folder not in in_lessons or above in chapters):
+            signs.append("experiments.py")
+        return bool(signs) and any(entry in signs for entry, _ in disk.entries(folder))
+
     return [
         f"{short_path(Path(folder))} is not built: a lesson is a folder with a lesson.md, directly "
-        "in the course folder."
-        for folder in course.shared.subfolders[1:]
-        if NUMBERED.match(Path(folder).name)
-        and any(name in ("lesson.md", "experiments.py") for name, _ in disk.entries(folder))
+        "in the course folder. A section is a numbered one, in a numbered chapter."
+        for folder in (*course.shared.subfolders[1:], *sorted(in_lessons - built - chapters))
+        if looks_like_lesson(folder)
     ]
 
 
-def _lesson_folders(disk: Disk, root: Path) -> list[str]:
-    folders = []
-    for name, is_folder in disk.entries(root):
-        names = [entry for entry, _ in disk.entries(root / name)] if is_folder else []
-        if "lesson.md" in names:
-            folders.append(name)
-        for entry in names:
-            wanted = entry.lower().removesuffix(".txt")
-            if wanted in ("lesson.md", "expected.toml") and wanted not in names:
-                message = f"this file would be passed over. Rename it to {wanted}."
-                raise CourseError(Fault(root / name / entry, 1, message))
-    if not folders:
-        message = (
-            "no lesson here. A lesson is a folder with a lesson.md: name the folder that holds "
-            "them with --course, or start one with `lessonproof new DIR`."
-        )
-        raise CourseError(Fault(root, 0, message))
-    if len(folders) > MOST_LESSONS:
-        raise CourseError(Fault(root, 0, f"over {MOST_LESSONS:,} lessons. Split the course."))
-    return sorted(folders, key=_order)
+def only_slug(structure: Structure, name: str) -> str | None:
+    """What `--only` names. A shell completes that to a path, which may start above the course."""
+    parts = Path(name).parts
+    for start in range(len(parts)):
+        if slug := structure.find("/".join(parts[start:]), chapters=True):
+            return slug
+        chapter = structure.find(parts[start], chapters=True)
+        if any(chapter in chapters_of(other) for other in structure.places):
+            break
+    return None
 
 
-def _order(folder: str) -> tuple[bool, list[int], str]:
-    numbered = NUMBERED.match(folder)
-    return not numbered, [int(n) for n in numbered[1].split(".")] if numbered else [], folder
-
-
-def _slugs(root: Path, folders: list[str], config: Config, faults: list[Fault]) -> dict[str, str]:
-    slugs: dict[str, str] = {}
-    # Windows and macOS would put `Trees` and `trees` in one folder.
-    taken = dict.fromkeys(RESERVED, "the site's own pages")
-    for folder in folders:
-        slug = lesson_slug(folder)
-        if slug.casefold() in taken:
-            message = f'the name "{slug}" is taken by {taken[slug.casefold()]}. Rename the folder.'
-            faults.append(Fault(root / folder / "lesson.md", 1, message))
+def _chosen(structure: Structure, options: Options, faults: list[Fault]) -> set[str]:
+    chosen = set()
+    for name in options.only:
+        if slug := only_slug(structure, name):
+            chosen.add(slug)
         else:
-            taken[slug.casefold()] = slugs[slug] = folder
-    if config.kind == "report" and len(slugs) > 1:
-        faults.append(Fault(config.path, 1, "a report has one lesson. Remove the rest, or `kind`."))
-    return slugs
+            message = f'--only names no lesson "{name}". {structure.advice(name)}'
+            faults.append(Fault(options.course, 0, message))
+    return chosen
 
 
-def _part_faults(config: Config, slugs: dict[str, str]) -> list[Fault]:
+def _part_faults(config: Config, structure: Structure) -> list[Fault]:
     return [
-        Fault(config.path, part.line, f'there is no lesson "{name}". {suggest(name, slugs)}')
+        Fault(config.path, part.line, f'there is no lesson "{name}". {structure.advice(name)}')
         for part in config.parts
         for name in part.lessons
-        if lesson_slug(name) not in slugs
+        if not structure.find(name, chapters=True)
     ]

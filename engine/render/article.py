@@ -5,6 +5,7 @@ import re
 from markupsafe import escape
 
 from engine.course.markers import LOST_LINE, NEW_LINE, without_markers
+from engine.course.structure import slug_title
 from engine.faults import CourseError, Fault
 from engine.render import prose
 from engine.render.blocks import Blocks
@@ -92,8 +93,7 @@ def _run_jinja(page: Page, masked: Masked) -> tuple[str, list[Claim]]:
 
 
 def _default_title(page: Page) -> str:
-    words = page.lesson.slug.replace("-", " ").replace("_", " ")
-    return words[:1].upper() + words[1:] or page.course.config.title
+    return slug_title(page.lesson.slug) or page.course.config.title
 
 
 def _headings(page: Page, leaves: list[Leaf]) -> tuple[str, tuple[Heading, ...]]:

@@ -2,16 +2,12 @@
 
 import functools
 import html
-import os
 import posixpath
 import re
-import unicodedata
-from pathlib import Path
 from urllib.parse import quote, unquote
 
 from markupsafe import escape
 
-from engine.course.reader import lesson_slug
 from engine.render.model import Link
 from engine.render.page import Page
 from engine.render.pieces import TAG, TOKEN
@@ -66,27 +62,14 @@ class Links:
             return found[0]
         address, _, anchor = typed.partition("#")
         path = unquote(address.partition("?")[0]).replace("\\", "/")
-        folder = lesson.folder.name if lesson.slug else ""
-        in_course = posixpath.normpath(posixpath.join(folder, path))
         line = self._line(typed)
-        if in_course.startswith(("/", "../")) or in_course == ".." or "\0" in path:
+        resolved = page.course.resolve(lesson, lesson.folder, path)
+        if resolved is None:
             page.fault(
                 line, f"the link {typed} leaves the course. Copy the file in, and link from here."
             )
             return found[0]
-        target = self._site_path(in_course) if path else lesson.page
-        source = Path(os.path.normpath(page.course.root / in_course))
+        target, source = resolved
         self.found.append(Link(typed, line, target, unquote(anchor), source))
         url = relative_url(target, lesson.page) if path else ""
         return f'{found[1]}"{escape(url + ("#" + anchor if anchor else ""))}"'
-
-    def _site_path(self, in_course: str) -> str:
-        first, _, rest = unicodedata.normalize("NFC", in_course).partition("/")
-        if first in (".", "index.md"):
-            return "index.html"
-        course = self._page.course
-        slug = lesson_slug(first)
-        if slug != "checks" and slug not in course.slugs:
-            return in_course
-        inner = "index.html" if rest in ("", "lesson.md") else rest
-        return inner if course.config.kind == "report" and slug != "checks" else f"{slug}/{inner}"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from engine.course.config import DataSet
 from engine.course.modules import Module, Modules
-from engine.course.reader import Course, Lesson, lesson_slug
+from engine.course.reader import Course, Lesson
 from engine.faults import CourseError, Fault, short_path, suggest
 from engine.run.datasets import DataSets
 from engine.run.keys import Keys, ingredients, relative_path
@@ -40,7 +40,7 @@ class Graph:
         self._overrides = {
             override.name: override
             for override in planning.overrides
-            if not override.lesson or lesson_slug(override.lesson) == lesson.slug
+            if not override.lesson or planning.course.find(override.lesson) == lesson.slug
         }
 
     def named(self, name: str, chain: tuple[str, ...]) -> Node:
@@ -75,11 +75,12 @@ class Graph:
         groups = (own, *code.ingredients)
         reaches = [parent.reach for parent in upstream.values()]
         place = relative_path(str(module.path), self._planning.course.root)
+        is_own = kind == "cells" or not defined.shared
         return Node(
             id=digest(place, name, [g.digest for g in groups], [p.id for p in upstream.values()]),
             name=name,
             kind=kind,
-            label=name if defined.shared else f"{self._lesson.slug}.{name}",
+            label=f"{self._lesson.slug}.{name}" if is_own and self._lesson.slug else name,
             file=module.path,
             line=line,
             reach=Reach(

@@ -87,7 +87,7 @@ class Keys:
 
     def _data_of(self, files: FolderContents, root: Path) -> Ingredients:
         if files.folder not in self._data:
-            prefix = "" if files.folder == root else f"{files.folder.name}/"
+            prefix = "" if files.folder == root else f"{relative_path(str(files.folder), root)}/"
             self._data[files.folder] = ingredients({prefix + n: d for n, d in files.data.items()})
         return self._data[files.folder]
 

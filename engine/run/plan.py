@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from engine.course.reader import Course, Lesson, lesson_slug
+from engine.course.reader import Course, Lesson
 from engine.course.scan import Definition, Parameter
 from engine.course.text import Fence
 from engine.faults import CourseError, Fault, raise_faults, suggest
@@ -56,7 +56,7 @@ def unknown_overrides(
     faults = []
     # A variant's setting may be for a lesson that --only leaves out.
     for override in typed if options.only else overrides:
-        slug = override.lesson and lesson_slug(override.lesson)
+        slug = override.lesson and course.find(override.lesson)
         settings = {
             parameter.name
             for plan in plans
@@ -65,8 +65,8 @@ def unknown_overrides(
             for parameter in defined.definition.parameters
             if parameter.default is not None
         }
-        if slug and slug not in course.slugs:
-            advice = suggest(override.lesson, course.slugs, "The lessons are")
+        if slug is None:
+            advice = course.structure.advice(override.lesson)
             problem = f'names no lesson "{override.lesson}". {advice}'
         elif override.name not in settings:
             advice = suggest(override.name, settings, "The settings are")

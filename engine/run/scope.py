@@ -35,20 +35,26 @@ def lesson_scope(
     # A shared value that holds a function would be unpickled with the lesson's function instead.
     search = (course.shared,)
     fixtures = modules.find("fixtures", search)
-    clashes = fixtures and lesson.files.modules.keys() & course.shared.modules.keys()
+    nearer = {
+        name: path
+        for files in (*lesson.chapter_files, lesson.files)
+        for name, path in files.modules.items()
+    }
+    clashes = fixtures and nearer.keys() & course.shared.modules.keys()
     shared_modules = modules.closure(fixtures, search).modules if fixtures and clashes else ()
     for module in shared_modules:
-        if module.name in lesson.files.modules:
+        if module.name in nearer:
             message = (
                 f"this shadows {short_path(module.path)}, which fixtures.py imports. Rename it."
             )
-            faults.append(Fault(lesson.files.modules[module.name], 1, message))
+            faults.append(Fault(nearer[module.name], 1, message))
     names = [name for name in lesson.files.modules if "." not in name]
     return _add_definitions(dict(shared), names, search_of(course, lesson), course, modules, faults)
 
 
 def search_of(course: Course, lesson: Lesson) -> Search:
-    return (course.shared,) if lesson.files is None else (lesson.files, course.shared)
+    own = (lesson.files,) if lesson.files else ()
+    return (*own, *lesson.chapter_files, course.shared)
 
 
 def _add_definitions(

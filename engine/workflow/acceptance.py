@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from engine.build.workspace import Workspace, in_workspace
 from engine.check.expected import computed_value, matches
 from engine.course.pins import Pin, path_steps
-from engine.course.reader import lesson_slug
+from engine.course.structure import lesson_slug
 from engine.faults import CourseError, Fault, raise_faults, short_path, suggest
 from engine.options import Options
 from engine.render.model import Article

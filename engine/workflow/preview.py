@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from engine.build.pipeline import build
 from engine.build.workspace import Workspace, in_workspace
-from engine.course.reader import lesson_slug
+from engine.course.structure import lesson_slug
 from engine.faults import CourseError, raise_faults
 from engine.options import CACHE_FOLDER, Options
 from engine.run.progress import Progress

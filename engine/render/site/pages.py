@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from engine.course.reader import Course, lesson_slug
+from engine.course.reader import Course
+from engine.course.structure import lesson_slug
 from engine.render.model import ASSETS, About, Article, Heading, SiteFile, Workbench
 from engine.render.site.assets import asset_files, own_sheets
 from engine.render.templates import Templates
