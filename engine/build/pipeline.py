@@ -1,9 +1,9 @@
 """The stages of a build, in order."""
 
-import sys
 from collections import Counter
 from typing import NamedTuple
 
+from engine.build.about import about_site
 from engine.build.articles import lesson_articles, load_renderer
 from engine.build.workspace import Workspace, in_workspace
 from engine.check.links import check_links
@@ -13,10 +13,10 @@ from engine.faults import CourseError, Fault, raise_faults, short_path
 from engine.options import Options
 from engine.publish.manifest import Manifest, refuse_to_replace, refuse_unsafe_folder
 from engine.publish.writer import publish
+from engine.render.allow_list import allow_lists
 from engine.render.model import About, Article, SiteFile
 from engine.render.site.pages import site_files
 from engine.render.templates import Templates
-from engine.run.node import Node
 from engine.run.plan import LessonPlan, nodes_to_run, plan_course, unknown_overrides
 from engine.run.progress import Progress
 from engine.run.scheduler import Results
@@ -34,6 +34,7 @@ class Prepared(NamedTuple):
     files: dict[str, SiteFile]
     notes: list[str]
     """What the author should know even when nothing is wrong."""
+    about: About
 
     @property
     def typed(self) -> list[Fault]:
@@ -72,13 +73,14 @@ def prepare(workspace: Workspace, *, publishing: bool = False) -> Prepared:
     templates = Templates(workspace.disk, course.root, workspace.cache.folder)
     results = workspace.run(course, nodes, lambda: load_renderer(templates))
     articles = lesson_articles(workspace, course, plans, results, templates)
-    about = _about(workspace, course, nodes, results)
-    notebooks = notebook_files(course, plans, articles, results, workspace)
+    allowed = allow_lists(course, plans, articles, results, workspace)
+    about = about_site(workspace, nodes, allowed, results)
+    notebooks = notebook_files(course, allowed, results, workspace)
     files = site_files(course, articles, about, templates, notebooks, workspace)
     whole_course = not workspace.options.only
     files |= check_links(course, articles, files, workspace.disk, faults, whole_course=whole_course)
     notes = _notes(workspace, plans, practice) + passed_over(workspace.disk, course)
-    return Prepared(course, plans, results, templates, articles, files, notes)
+    return Prepared(course, plans, results, templates, articles, files, notes, about)
 
 
 def _build(workspace: Workspace) -> list[str]:
@@ -91,7 +93,7 @@ def _build(workspace: Workspace) -> list[str]:
     options, files, out = workspace.options, prepared.files, workspace.out
     if options.out is None and out.name != "site":
         files[".gitignore"] = SiteFile("ignore everything", lambda: b"*\n")
-    real_data = sorted(name for name, path in workspace.data_sets.found.items() if path)
+    real_data = [n for n, sha256 in prepared.about.data if sha256 and n in workspace.config.data]
     manifest = Manifest(workspace.config.kind, real_data, sorted(files))
     changed = publish(out, files, manifest, workspace.disk, workspace.memo)
     notes = [*prepared.notes, *map(str, prepared.typed)]
@@ -100,26 +102,6 @@ def _build(workspace: Workspace) -> list[str]:
     if not workspace.data_sets.unreachable:
         replay.remember(options, workspace.disk, [*notes, f"Nothing changed: {home} is current."])
     return [*notes, f"Built {_tally(prepared)}.", f"Changed {_count(changed, 'file')}. Open {home}"]
-
-
-def _about(workspace: Workspace, course: Course, nodes: list[Node], results: Results) -> About:
-    imported = {name for node in nodes if node.code for name in node.code.closure.libraries}
-    if any(node.kind == "chart" for node in nodes):
-        imported.add("matplotlib")
-    versions = {"Python": sys.version.split()[0]}
-    versions |= workspace.libraries.versions_of(imported, workspace.memo)
-    data = {
-        name: course.config.data[name].sha256 if path else ""
-        for name, path in workspace.data_sets.found.items()
-    }
-    # Only files that were opened: even a name could give away what a solution uses.
-    data |= {
-        path: digest
-        for entry in results.entries.values()
-        for path, digest in entry.course_files.items()
-        if len(digest) == 64
-    }
-    return About(versions, tuple(sorted(data.items())), tuple(map(str, workspace.overrides)))
 
 
 def _notes(workspace: Workspace, plans: list[LessonPlan], practice: list[str]) -> list[str]:

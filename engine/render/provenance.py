@@ -7,7 +7,7 @@ from engine.render.model import Source, Step
 from engine.render.page import WORD, Page
 from engine.render.site.search import plain_text, without_unread
 from engine.run.keys import relative_path
-from engine.run.node import with_ancestors
+from engine.run.published_files import files_behind
 
 _NAMING = re.compile(r"\{%-?\s*+(?:set\s([\w\s,]++)=|for\s([\w\s,]+?)\sin\s)(.*?)%\}", re.DOTALL)
 _VALUE = re.compile(r'<data value="([^"]*)" data-result="([^"]*)">')
@@ -34,11 +34,7 @@ def sources(page: Page) -> tuple[Source, ...]:
     for name, node in nodes.items():
         if node is None or node.code is None:
             continue
-        files = {
-            path
-            for ancestor in with_ancestors([node])
-            for path in page.results.entries[ancestor.id].course_files
-        }
+        files = files_behind(page.course, page.plan, page.results, node)
         in_fence = node.kind == "cells"
         found.append(
             Source(
@@ -47,7 +43,7 @@ def sources(page: Page) -> tuple[Source, ...]:
                 line=node.line,
                 code="" if in_fence else node.code.module.definition(name) or "",
                 settings=node.reach.settings,
-                data=(*node.reach.data_sets, *sorted(files)),
+                data=(*node.reach.data_sets, *files),
                 aliases=tuple(word for word in words if name in stands_for.get(word, ())),
             )
         )

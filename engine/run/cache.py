@@ -13,6 +13,9 @@ from engine.store import records
 
 _ENTRY = "entry"
 
+Opener = tuple[str, int] | None
+"""A module and the position of one of its top-level statements. None is the node's own call."""
+
 
 class Entry(NamedTuple):
     key: str
@@ -21,6 +24,8 @@ class Entry(NamedTuple):
     checksum: int
     reads: tuple[tuple[str, str, str], ...]
     """What else the node looked at: the kind, the path from the course folder, and a digest."""
+    opened: dict[str, set[Opener]]
+    """The files of the course that it was seen to open, and from where."""
     classes_from: tuple[str, ...] = ()
     """The modules that unpickling its value imports."""
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from engine.course.folder_contents import PICTURES, FolderContents, folder_contents
-from engine.run.cache import Entry
+from engine.run.cache import Entry, Opener
 from engine.run.keys import is_course_file, relative_path
-from engine.run.node import Node
+from engine.run.node import Node, with_ancestors
 from engine.run.worker.job import Outcome
 from engine.store.disk import ABSENT, Disk, Look
 from engine.store.records import file_signature
@@ -49,6 +49,24 @@ def reads_of(
             digest = digest if file_signature(path) == outcome.reads[kind, path] else _REWRITTEN
         reads.append((kind, relative_path(path, root), digest))
     return tuple(reads)
+
+
+def opened_by(node: Node, outcome: Outcome, root: Path) -> dict[str, set[Opener]]:
+    """By position, as a result outlives the edits to comments that move its lines."""
+    codes = filter(None, (ancestor.code for ancestor in with_ancestors([node])))
+    modules = {str(module.path): module for code in codes for module in code.closure.modules}
+
+    def opener(file: str, line: int) -> Opener:
+        from engine.run.statements import statements_of
+
+        ends = (statement.lines.stop for statement in statements_of(modules[file]))
+        return modules[file].name, sum(end <= line for end in ends)
+
+    return {
+        relative: {place and opener(*place) for place in places}
+        for path, places in outcome.openers.items()
+        if is_course_file(relative := relative_path(path, root))
+    }
 
 
 def _look(disk: Disk, kind: str, path: str) -> str:

@@ -99,7 +99,7 @@ class Scheduler:
     def _from_cache(self, node: Node) -> bool:
         entry: Entry | None = None
         if node.kind == "data":
-            entry = Entry("", node.id, 0, ())
+            entry = Entry("", node.id, 0, (), {})
         elif not self._fresh and all(p.id in self._entries for p in node.upstream.values()):
             entry = self._cache.entry(self._key(node))
         if entry is None or inputs.changed_read(entry, self._disk, self._root):
@@ -199,7 +199,10 @@ class Scheduler:
         why = self._why(node, key, history, now)
         shown = records.file_checksum(folder / PLAIN) if (folder / PLAIN).exists() else 0
         identity = records.digest(key, reads, outcome.checksum, shown)
-        self._entries[node.id] = Entry(key, identity, outcome.checksum, reads, outcome.classes_from)
+        opened = inputs.opened_by(node, outcome, self._root)
+        self._entries[node.id] = Entry(
+            key, identity, outcome.checksum, reads, opened, outcome.classes_from
+        )
         (folder / OUTCOME).unlink()
         self._cache.commit(self._entries[node.id], folder)
         self._cache.remember(node.label, History(now, ended.seconds))

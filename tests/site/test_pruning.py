@@ -9,7 +9,7 @@ import pytest
 
 from engine.course.modules import Module
 from engine.course.scan import scan_source
-from engine.exchange.notebook.pruning import pruned
+from engine.run.pruning import Pruned
 from tests.support import ROOT
 
 MARKS = "from engine import experiment\n"
@@ -93,6 +93,39 @@ CASES = {
     "a long expression and a decorator in brackets": {
         "main": f"@(\n    experiment\n)\ndef answer(): return 7{' + 0' * 400}"
     },
+    "a name that is used twice": {
+        "main": """
+        import io
+        with io.StringIO("3") as file:
+            THREE = int(file.read())
+        with io.StringIO("secret") as file:
+            KEY = file.read()
+        rows = [1]
+        FOUR = rows
+        rows.append(3)
+        rows = ["secret"]
+        for item in rows:
+            KEY += item
+        total = 0
+        for item in FOUR:
+            total += item
+        def answer(): return THREE + total
+        """
+    },
+    "a call that loads what nothing published reads": {
+        "main": """
+        TABLE, N = {}, 0
+        KEYS = {}
+        def load_secrets():
+            global KEY
+            KEY = KEYS["one"] = 1
+        def load():
+            TABLE["one"] = 7
+        load_secrets()
+        load()
+        def answer(): return TABLE["one"]
+        """
+    },
     "a check that runs on loading": {"main": f"def answer(): return 7{SECRET}print(secret())"},
 }
 
@@ -107,7 +140,7 @@ def test_pruned_code_runs_and_holds_no_secret(files, tmp_path):
             text = future + mark + MARKS + rest + SECRET
         name = path.removesuffix("/__init__").replace("/", ".")
         modules[name] = Module(name, Path(f"{path}.py"), text.encode(), scan_source(text))
-    for name, source in pruned(modules, ["main.answer"]).items():
+    for name, source in Pruned(modules, ["main.answer"]).sources().items():
         assert b"secret" not in source.lower()
         (tmp_path / modules[name].path).parent.mkdir(exist_ok=True)
         (tmp_path / modules[name].path).write_bytes(source)

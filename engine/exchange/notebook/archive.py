@@ -7,43 +7,45 @@ import sys
 import zipfile
 from typing import Any
 
-from engine.course.modules import Closure, Module
 from engine.course.pins import path_steps
-from engine.course.scan import Import, Scan, scan_source
+from engine.course.scan import Import
 from engine.exchange.notebook.cells import notebook, set_up
 from engine.exchange.notebook.contents import Takeaway
-from engine.exchange.notebook.pruning import pruned
 from engine.faults import CourseError, Fault
+from engine.render.allow_list import imports_of, needed_by
 from engine.render.model import Workbench
 from engine.render.values.paths import value_at
 from engine.resources import PACKAGE
 from engine.run.keys import CHART_STYLE, relative_path
+from engine.run.published_files import reached_code
 
 MOST_DATA_MB = 500
 _FIXED_TIME = (1980, 1, 1, 0, 0, 0)
+_COMPANION = Import("engine.companion", 0, (), eager=True)
 _READERS = {".parquet": "pyarrow", ".feather": "pyarrow", ".xlsx": "openpyxl"}
 """Libraries that pandas loads by itself."""
 
 
 def archive(takeaway: Takeaway, workbench: Workbench) -> bytes:
-    course, article = takeaway.course, takeaway.article
+    course, article = takeaway.course, takeaway.allowed.article
+    modules = takeaway.allowed.modules
     sources = _sources(takeaway)
     files = {
-        f"course/{relative_path(str(takeaway.modules[name].path), course.root)}": source
+        f"course/{relative_path(str(modules[name].path), course.root)}": source
         for name, source in sources.items()
-        if name in takeaway.modules
+        if name != "__main__"
     }
     data = _data_files(takeaway, b"\n".join(sources.values()))
     files |= {f"course/{name}": (course.root / name).read_bytes() for name in data}
-    needs = _needs(list(sources.values()), workbench)
+    needs = needed_by((*imports_of(sources), _COMPANION), workbench.modules)
     for module in needs.modules:
         if module.in_engine:
             files[module.path.relative_to(PACKAGE.parent).as_posix()] = module.source
     files[CHART_STYLE.relative_to(PACKAGE.parent).as_posix()] = CHART_STYLE.read_bytes()
-    libraries = {name for name in needs.libraries if name.partition(".")[0] not in takeaway.modules}
-    if not any(node.kind == "data" for node in takeaway.nodes):
+    libraries = set(needs.libraries)
+    if not any(node.kind == "data" for node in takeaway.allowed.nodes):
         libraries.discard("pooch")
-    named = [*data, *(node.data_file.name for node in takeaway.nodes if node.data_file)]
+    named = [*data, *(node.data_file.name for node in takeaway.allowed.nodes if node.data_file)]
     libraries |= {_READERS[end] for end in _READERS if any(name.endswith(end) for name in named)}
     versions = workbench.libraries.versions_of(libraries, workbench.memo)
     missing = [name for name in takeaway.opened if name not in data]
@@ -55,7 +57,7 @@ def archive(takeaway: Takeaway, workbench: Workbench) -> bytes:
         + "".join(f"{name}=={version}\n" for name, version in versions.items()),
         "page.json": json.dumps(
             {
-                "folder": takeaway.plan.lesson.folder.name,
+                "folder": takeaway.allowed.plan.lesson.folder.name,
                 "data_sets": _data_sets(takeaway),
                 "values": values,
             }
@@ -66,48 +68,36 @@ def archive(takeaway: Takeaway, workbench: Workbench) -> bytes:
 
 def _sources(takeaway: Takeaway) -> dict[str, bytes]:
     """By module name. The page's running fences are `__main__`."""
-    fences = takeaway.plan.fences
-    modules = takeaway.modules | (
-        {"__main__": fences.code.module} if fences and fences.code else {}
-    )
+    allowed = takeaway.allowed
     if takeaway.course.edition != "student":
-        return {name: module.source for name, module in modules.items()}
-    roots = [step.text for step in takeaway.article.steps if step.kind == "listing"]
-    for node in takeaway.nodes:
-        if node.code:
-            name = node.code.module.name
-            roots.append(name if node is fences else f"{name}.{node.function}")
-    return pruned(modules, roots, takeaway.plan.lesson.text.answer_names)
+        return {name: module.source for name, module in allowed.modules.items()}
+    return reached_code(allowed.plan, allowed.nodes, allowed.modules, allowed.listings).sources()
 
 
 def _data_files(takeaway: Takeaway, code: bytes) -> list[str]:
     """Those that were opened, or that the code names: nothing sees what native readers open."""
-    own = f"{takeaway.plan.lesson.folder.name}/"
+    own = f"{takeaway.allowed.plan.lesson.folder.name}/"
 
     def is_named(name: str) -> bool:
         parts = map(re.escape, name.removeprefix(own).encode().split(b"/"))
         return all(re.search(rb"""["'/]%b["'/]""" % part, code) for part in parts)
 
-    names = [name for name in takeaway.public if name in takeaway.opened or is_named(name)]
+    reached = takeaway.allowed.files
+    if reached is None:
+        reached = frozenset([*takeaway.opened, *filter(is_named, takeaway.public)])
+    names = [name for name in takeaway.public if name in reached]
     if sum((takeaway.course.root / name).stat().st_size for name in names) > MOST_DATA_MB << 20:
         message = (
             f"this lesson's download would hold over {MOST_DATA_MB} MB of public files. Declare "
             "them as data sets in course.toml, which the notebook fetches by address."
         )
-        raise CourseError(Fault(takeaway.plan.lesson.file, 1, message))
+        raise CourseError(Fault(takeaway.allowed.plan.lesson.file, 1, message))
     return names
-
-
-def _needs(sources: list[bytes], workbench: Workbench) -> Closure:
-    """The engine's modules and the libraries that this code imports."""
-    imports = [each for source in sources for each in scan_source(source).imports if not each.level]
-    scan = Scan("", imports=(*imports, Import("engine.companion", 0, (), eager=True)))
-    return workbench.modules.closure(Module("__main__", PACKAGE, b"", scan), ())
 
 
 def _data_sets(takeaway: Takeaway) -> dict[str, tuple[str, str, str]]:
     found = {}
-    for node in takeaway.nodes:
+    for node in takeaway.allowed.nodes:
         if node.data_file:
             data_set = takeaway.course.config.data[node.name]
             origin = data_set.url if node.kind == "data" else data_set.practice.replace(":", ".")
@@ -117,12 +107,12 @@ def _data_sets(takeaway: Takeaway) -> dict[str, tuple[str, str, str]]:
 
 def _values(takeaway: Takeaway) -> dict[str, list[tuple[str, list[Any], Any]]]:
     """By result, each value that the page shows, with the keys that lead to it."""
-    results, fences = takeaway.results, takeaway.plan.fences
-    plain = {n.name: results.plain(n) for n in takeaway.nodes if n.kind == "experiment"}
+    results, fences = takeaway.results, takeaway.allowed.plan.fences
+    plain = {n.name: results.plain(n) for n in takeaway.allowed.nodes if n.kind == "experiment"}
     for cell in results.plain(fences) if fences else ():
         plain |= cell.variables
     values: dict[str, list[tuple[str, list[Any], Any]]] = {}
-    for path, shown in takeaway.article.values:
+    for path, shown in takeaway.allowed.article.values:
         name, *steps = path_steps(path) or ("",)
         value = value_at(plain.get(str(name)), steps)
         # A fence's variable may have changed since the page quoted it.

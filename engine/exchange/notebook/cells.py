@@ -17,11 +17,11 @@ _LONGEST_LINE = 88
 
 def notebook(takeaway: Takeaway, compared: Collection[str], missing: list[str]) -> str:
     """`compared` names the results that the page quotes from, `missing` the files left out."""
-    article = takeaway.article
+    article = takeaway.allowed.article
     cells = _Cells(takeaway, compared)
     cells.say(f"# {_as_text(article.title)}", _as_text(article.summary), set_up(takeaway, missing))
     cells.run(f"from engine.companion import Companion\n\n{cells.companion} = Companion()")
-    by_name = {node.name: node for node in takeaway.nodes if node.kind != "cells"}
+    by_name = {node.name: node for node in takeaway.allowed.nodes if node.kind != "cells"}
     for kind, text in article.steps:
         if kind == "heading":
             cells.heading = text
@@ -32,7 +32,7 @@ def notebook(takeaway: Takeaway, compared: Collection[str], missing: list[str]) 
             cells.add_nodes([by_name[text]])
     cells.heading = "The rest of the lesson's work" if cells.done else ""
     cells.add_nodes(list(by_name.values()))
-    if fences := takeaway.plan.fences:
+    if fences := takeaway.allowed.plan.fences:
         cells.heading = "The code on the page"
         cells.add_fences(fences, [name for name in compared if name not in by_name])
     metadata = {
@@ -53,7 +53,7 @@ def set_up(takeaway: Takeaway, missing: list[str]) -> str:
         "To experiment, change a setting in a cell, or edit the files in `course/` and restart "
         "the kernel. `engine/` holds the parts of Lessonproof (MIT licence) that they use.",
     ]
-    for node in takeaway.nodes:
+    for node in takeaway.allowed.nodes:
         if node.kind == "practice":
             paragraphs.append(f"Like the page, it uses simulated practice data for `{node.name}`.")
         elif node.kind == "data":
@@ -74,8 +74,8 @@ class _Cells:
         self.heading = ""
         """Written only once something comes under it."""
         self._compared = compared
-        taken = {node.name for node in takeaway.nodes}
-        for _, code in takeaway.plan.fences.cells if takeaway.plan.fences else ():
+        taken = {node.name for node in takeaway.allowed.nodes}
+        for _, code in takeaway.allowed.plan.fences.cells if takeaway.allowed.plan.fences else ():
             taken.update(re.findall(r"\w+", code))
         self.companion = "lesson"
         while self.companion in taken:

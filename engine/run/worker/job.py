@@ -39,6 +39,8 @@ class Outcome(NamedTuple):
     reads: dict[tuple[str, str], Signature | None]
     """Each file or folder that the code looked into, as it was then."""
     writes: tuple[str, ...]
+    openers: dict[str, set[tuple[str, int] | None]]
+    """By file, the course module and line that was loading as it was opened, if one was."""
     checksum: int = 0
     classes_from: tuple[str, ...] = ()
     late_imports: tuple[str, ...] = ()

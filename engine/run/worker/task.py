@@ -27,7 +27,7 @@ def run_job(job: Job, inherited_descriptors: tuple[int, ...]) -> None:
     watch = Watch(job)
     try:
         if damaged := _damaged_argument(job):
-            outcome = Outcome({}, (), damaged_argument=damaged)
+            outcome = Outcome({}, (), {}, damaged_argument=damaged)
         else:
             loaded = set(sys.modules)
             with watch:
@@ -36,10 +36,12 @@ def run_job(job: Job, inherited_descriptors: tuple[int, ...]) -> None:
             checksum = records.file_checksum(value) if value.exists() else 0
             packages = loaded - {"engine", *job.module_names}
             late = tuple(n for n in [*sys.modules] if n not in loaded and _top(n) in packages)
-            outcome = Outcome(watch.reads, tuple(watch.writes), checksum, classes_from, late)
+            outcome = Outcome(
+                watch.reads, tuple(watch.writes), watch.openers, checksum, classes_from, late
+            )
     except BaseException as error:
         place, problem = explain(error, job)
-        outcome = Outcome(watch.reads, tuple(watch.writes), problem=problem, place=place)
+        outcome = Outcome(watch.reads, tuple(watch.writes), {}, problem=problem, place=place)
     records.save(folder / OUTCOME, outcome)
     for stream in (sys.__stdout__, sys.__stderr__):
         if stream and not stream.closed:

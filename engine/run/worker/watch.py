@@ -2,8 +2,9 @@
 
 import os
 import sys
+import threading
 from importlib.machinery import SourceFileLoader
-from types import CodeType
+from types import CodeType, FrameType
 from typing import Any
 
 from engine.run.worker.job import Job
@@ -35,6 +36,9 @@ class Watch:
     def __init__(self, job: Job) -> None:
         self.reads: dict[tuple[str, str], Signature | None] = {}
         self.writes: dict[str, None] = {}
+        self.openers: dict[str, set[tuple[str, int] | None]] = {}
+        self._modules = job.sources
+        self._thread = threading.get_ident()
         given = tuple(argument.path for argument in job.arguments.values())
         self._ignored = (*_NO_FILES, *job.library_folders, job.folder, *given)
         self._writes_log = os.open(job.writes_log, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
@@ -69,6 +73,18 @@ class Watch:
         path = self._watched(name)
         if path and path not in self.writes and (kind, path) not in self.reads:
             self.reads[kind, path] = file_signature(path)
+        if path and kind == "file":
+            self.openers.setdefault(path, set()).add(self._loading())
+
+    def _loading(self) -> tuple[str, int] | None:
+        """The line at the top of a course module that is running, or waiting for this thread."""
+        frame: FrameType | None = sys._current_frames().get(self._thread)
+        while frame:
+            code = frame.f_code
+            if code.co_name == "<module>" and code.co_filename in self._modules:
+                return code.co_filename, frame.f_lineno
+            frame = frame.f_back
+        return None
 
     def _write(self, name: object) -> None:
         path = self._watched(name)

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from importlib.util import decode_source, resolve_name
 from typing import NamedTuple
 
+from engine.course.modules import Module
+
 _CODING = re.compile(r"\A(?:#.*\n)?#.*?coding[:=].*")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -31,6 +33,14 @@ class Statement(NamedTuple):
     """Global and imported names with their attributes, as in `helpers.clean`."""
     changes: frozenset[str]
     """The names that it calls, or fills in, while the module loads."""
+    fills: frozenset[str]
+    """The same, with what its functions would fill in when they are called."""
+    replaces: frozenset[str]
+    """The names that it sets anew, whatever they held."""
+    temporaries: frozenset[str]
+    """The names that it sets before it reads them, as `file` in `with open(…) as file`."""
+    runs_later: bool
+    """Whether it holds a function, which reads a name as it is when called."""
     decorators: tuple[str, ...]
     imports: tuple[Imported, ...]
     strings: frozenset[str]
@@ -40,8 +50,13 @@ class Statement(NamedTuple):
         return isinstance(self.node, ast.Import | ast.ImportFrom)
 
 
+def statements_of(module: Module) -> tuple[Statement, ...]:
+    is_package = module.path.name == "__init__.py"
+    return _statements(module.source, module.name if is_package else module.name.rpartition(".")[0])
+
+
 @functools.lru_cache(256)
-def statements(source: bytes, package: str) -> tuple[Statement, ...]:
+def _statements(source: bytes, package: str) -> tuple[Statement, ...]:
     text = _CODING.sub("", decode_source(source), count=1)  # What is kept is written as UTF-8.
     lines = text.split("\n")
     found, previous_end = [], 0
@@ -68,6 +83,7 @@ def _statement(node: ast.stmt, text: str, lines: range, package: str) -> Stateme
     visible = {*_globals(top), *(imported.name for imported in imports)}
     inner = {id(each.value) for each in nodes if isinstance(each, ast.Attribute)}
     chains = (_dotted(each) for each in nodes if id(each) not in inner)
+    declared = (name for each in nodes if isinstance(each, ast.Global) for name in each.names)
     return Statement(
         node,
         text,
@@ -75,6 +91,10 @@ def _statement(node: ast.stmt, text: str, lines: range, package: str) -> Stateme
         binds=frozenset(s.get_name() for s in top.get_symbols() if s.is_local()),
         reads=tuple(dict.fromkeys(c for c in chains if c.partition(".")[0] in visible)),
         changes=frozenset(_changed(node)),
+        fills=frozenset([*filter(None, map(_filled, nodes)), *declared]),
+        replaces=frozenset(_set_first([node], in_loops=False)),
+        temporaries=frozenset(_set_first([node], in_loops=True)),
+        runs_later=any(isinstance(each, (*_DEFINITIONS, ast.Lambda)) for each in nodes),
         decorators=tuple(map(_root, getattr(node, "decorator_list", ()))),
         imports=imports,
         strings=frozenset(
@@ -107,12 +127,46 @@ def _imports(node: ast.AST, package: str) -> Iterator[Imported]:
 def _changed(node: ast.AST) -> Iterator[str]:
     if isinstance(node, _DEFINITIONS):
         return
-    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-        yield _root(node.value)
-    elif isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
-        yield _root(node)
+    if name := _filled(node):
+        yield name
     for child in ast.iter_child_nodes(node):
         yield from _changed(child)
+
+
+def _filled(node: ast.AST) -> str:
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+        return _root(node.value)
+    is_part = isinstance(node, ast.Attribute | ast.Subscript)
+    return _root(node) if is_part and not isinstance(getattr(node, "ctx", 0), ast.Load) else ""
+
+
+def _set_first(body: list[ast.stmt], *, in_loops: bool) -> set[str]:
+    """The names that these statements set before they mention them in any other way."""
+    first_use: dict[str, bool] = {}
+
+    def note(node: ast.AST, *, sets: bool = False) -> None:
+        for name in (each for each in ast.walk(node) if isinstance(each, ast.Name)):
+            first_use.setdefault(name.id, sets and isinstance(name.ctx, ast.Store))
+
+    waiting = body[::-1]
+    while waiting:
+        node = waiting.pop()
+        steps: list[tuple[ast.AST, ast.AST | None]] = [(node, None)]
+        if isinstance(node, ast.Assign):
+            steps = [(node.value, target) for target in node.targets]
+        elif isinstance(node, ast.AnnAssign) and node.value:
+            steps = [(node.value, node.target)]
+        elif isinstance(node, ast.With):
+            steps = [(item.context_expr, item.optional_vars) for item in node.items]
+            waiting += node.body[::-1]
+        elif isinstance(node, ast.For) and in_loops and not node.orelse:
+            steps = [(node.iter, node.target)]
+            waiting += node.body[::-1]
+        for value, target in steps:
+            note(value)
+            if target:
+                note(target, sets=True)
+    return {name for name, is_set in first_use.items() if is_set}
 
 
 def _dotted(node: ast.AST) -> str:

@@ -5,36 +5,46 @@ comments are left out because nothing that is published reaches them.
 """
 
 import ast
+import builtins
 import copy
 from collections.abc import Collection, Mapping
 
 from engine.course.modules import Module
-from engine.exchange.notebook.statements import Imported, Statement, statements
+from engine.run.statements import Imported, Statement, statements_of
 
 _DEEPEST = 12
 _BY_NAME = {"globals", "eval", "exec"}
 _OUTPUT = {"print", "pprint", "display"}
+_BUILT_IN = set(vars(builtins))
 _SPACED = (ast.FunctionDef, ast.ClassDef)
 
 
-def pruned(
-    modules: Mapping[str, Module], roots: Collection[str], dropped: Collection[str] = ()
-) -> dict[str, bytes]:
-    """The source of each module that is needed.
+class Pruned:
+    def __init__(
+        self, modules: Mapping[str, Module], roots: Collection[str], dropped: Collection[str] = ()
+    ) -> None:
+        """A root is "module.name", or a whole "module". `dropped` has what solutions mention."""
+        files = {name: statements_of(module) for name, module in modules.items()}
+        marked = [f"{name}.{d.name}" for name, m in modules.items() for d in m.scan.definitions]
+        marked += [f"{n}.{d}" for n, m in modules.items() for d, *_ in m.scan.spans if d in dropped]
+        # What a module does as it loads, or looks up by name, stays unless it touches a secret.
+        public = _Reach(files, roots).needed
+        secret = _Reach(files, [*roots, *marked]).needed - public
+        self._files = files
+        self._reach = _Reach(files, roots, secret, public)
+        self.modules = {name: modules[name] for name in sorted(self._reach.loaded)}
+        """Those that are needed at all."""
 
-    A root is "module.name", or a whole "module". `dropped` has the names that solutions mention.
-    """
-    files = {name: statements(m.source, _package(m)) for name, m in modules.items()}
-    marked = [f"{name}.{d.name}" for name, m in modules.items() for d in m.scan.definitions]
-    marked += [f"{n}.{d}" for n, m in modules.items() for d, _, _ in m.scan.spans if d in dropped]
-    # What a module does as it loads, or looks up by name, stays unless it touches one of these.
-    secret = _Reach(files, [*roots, *marked]).needed - _Reach(files, roots).needed
-    reach = _Reach(files, roots, secret)
-    return {name: reach.source(name).encode() for name in sorted(reach.loaded)}
+    def sources(self) -> dict[str, bytes]:
+        return {name: self._reach.source(name).encode() for name in self.modules}
 
+    def statements(self, module: str) -> list[Statement]:
+        """Those that stay, whole or in part."""
+        found = self._files[module]
+        return [each for each, text in zip(found, self._reach.texts(module), strict=True) if text]
 
-def _package(module: Module) -> str:
-    return module.name if module.path.name == "__init__.py" else module.name.rpartition(".")[0]
+    def keeps(self, module: str, position: int) -> bool:
+        return module in self.modules and any(self._reach.texts(module)[position : position + 1])
 
 
 class _Reach:
@@ -45,33 +55,47 @@ class _Reach:
         files: Mapping[str, tuple[Statement, ...]],
         roots: Collection[str],
         secret: set[str] | None = None,
+        public: Collection[str] = (),
     ) -> None:
         self.needed: set[str] = set()
         self.loaded: set[str] = set()
         self._files = files
         self._secret = secret
+        self._public = public
+        self._variables_of: dict[str, set[str]] = {}
+        self._texts: dict[str, list[str]] = {}
         self._kept: set[tuple[str, int]] = set()
         self._seen: set[str] = set()
+        self._to_keep: list[tuple[str, Statement]] = []
         self._waiting = [root for root in roots if root not in files]
         for whole in files.keys() & roots:
             self._load(whole)
             for statement in files[whole]:
                 self._keep(whole, statement)
-        while self._waiting:
+        while self._waiting or self._to_keep:
+            if self._to_keep:
+                self._keep(*self._to_keep.pop())
+                continue
             dotted = ".".join(self._waiting.pop().split(".")[:_DEEPEST])
             if dotted not in self._seen:
                 self._seen.add(dotted)
                 self._use(dotted)
 
-    def source(self, module: str) -> str:
+    def texts(self, module: str) -> list[str]:
+        """What stays of each statement."""
+        if module in self._texts:
+            return self._texts[module]
         found = self._files[module]
-        texts = [self._text(module, statement) for statement in found]
+        texts = self._texts[module] = [self._text(module, statement) for statement in found]
         # A docstring speaks of the whole module, so it stays only with the whole module.
         whole = all(text == each.text for text, each in zip(texts[1:], found[1:], strict=True))
         if found and whole and _is_docstring(found[0]):
             texts[0] = found[0].text
+        return texts
+
+    def source(self, module: str) -> str:
         out, previous = "", None
-        for text, statement in zip(texts, found, strict=True):
+        for text, statement in zip(self.texts(module), self._files[module], strict=True):
             if text and previous:
                 spaced = isinstance(statement.node, _SPACED) or isinstance(previous.node, _SPACED)
                 out += "\n" * (2 if spaced else statement.lines.start > previous.lines.stop)
@@ -86,7 +110,7 @@ class _Reach:
                 continue
             self._load(module)
             if cut < len(parts):
-                self._need(module, parts[cut], parts[cut + 1 :])
+                self._need(module, parts[cut], parts[cut + 1 :], self._files[module])
             elif self._secret is not None:
                 self._waiting += self._own_names(module) - self._secret
 
@@ -96,9 +120,11 @@ class _Reach:
         modules = {i.name for each in found for i in each.imports if i.target in self._files}
         return {f"{module}.{name}" for each in found for name in each.binds - modules}
 
-    def _need(self, module: str, name: str, attributes: list[str]) -> None:
+    def _need(
+        self, module: str, name: str, attributes: list[str], among: Collection[Statement]
+    ) -> None:
         self.needed.add(f"{module}.{name}")
-        for statement in self._files[module]:
+        for statement in among:
             for imported in statement.imports if name in statement.binds else ():
                 if imported.name == name:
                     self._load(imported.module)
@@ -107,7 +133,7 @@ class _Reach:
                 self._waiting.append(".".join([star.module, name, *attributes]))
             fills_it = name in statement.changes and name in self._variables(module)
             if (name in statement.binds or fills_it) and not statement.is_import:
-                self._keep(module, statement)
+                self._to_keep.append((module, statement))
 
     def _load(self, module: str) -> None:
         if "." in module:
@@ -135,12 +161,24 @@ class _Reach:
                 self._waiting.append(imported.target)
         for chain in statement.reads:
             name, dot, rest = chain.partition(".")
-            self._waiting.append(f"{module}.{chain}")
+            if statement.runs_later or name not in self._variables(module):
+                self._waiting.append(f"{module}.{chain}")
+            elif name not in statement.temporaries:
+                lifetime = self._lifetime(module, name, statement)
+                self._need(module, name, chain.split(".")[1:], lifetime)
             self._waiting += [i.target + dot + rest for i in statement.imports if i.name == name]
             if name in _BY_NAME:
                 self._waiting.append(module)
             if chain.endswith(("import_module", "__import__")):
                 self._waiting += statement.strings & self._files.keys()
+
+    def _lifetime(self, module: str, name: str, reader: Statement) -> tuple[Statement, ...]:
+        """The statements that may make the value which `reader` finds, if a name is used twice."""
+        found = self._files[module]
+        here = next(position for position, each in enumerate(found) if each is reader)
+        starts = [position for position, each in enumerate(found) if name in each.replaces]
+        first = max((start for start in starts if start < here), default=0)
+        return found[first : min((start for start in starts if start > here), default=None)]
 
     def _acts_on_loading(self, module: str, statement: Statement) -> bool:
         """As a call that sets a library's option does, or a decorator that fills a registry."""
@@ -159,12 +197,31 @@ class _Reach:
             *statement.decorators
         }
         names = {chain.partition(".")[0] for chain in statement.reads} | statement.binds
-        return bool(acts) and not {f"{module}.{name}" for name in names} & self._secret
+        if not acts or {f"{module}.{name}" for name in names} & self._secret:
+            return False
+        return not self._fills_only_unpublished(module, statement)
+
+    def _fills_only_unpublished(self, module: str, call: Statement) -> bool:
+        """As `load_answers()` does, where no published code reads what it loads."""
+        reached = _Reach(self._files, [f"{module}.{chain}" for chain in call.reads])._kept
+        filled, sets_a_library = set(), False
+        for name, found in self._files.items():
+            imported = {each.name for statement in found for each in statement.imports}
+            functions = {n for each in found if each.runs_later for n in each.binds}
+            for statement in (each for each in found if (name, id(each)) in reached):
+                globals_ = statement.fills & {chain.partition(".")[0] for chain in statement.reads}
+                filled |= {f"{name}.{n}" for n in globals_ - imported - functions - _BUILT_IN}
+                sets_a_library |= bool(globals_ & imported)
+        if not filled or not filled.isdisjoint(self._public):
+            return False
+        return not sets_a_library or not filled.isdisjoint(self._secret or ())
 
     def _variables(self, module: str) -> set[str]:
-        found = self._files[module]
-        plain = (s for s in found if not (s.imports or isinstance(s.node, ast.FunctionDef)))
-        return {name for statement in plain for name in statement.binds}
+        if module not in self._variables_of:
+            found = self._files[module]
+            plain = (s for s in found if not (s.imports or isinstance(s.node, ast.FunctionDef)))
+            self._variables_of[module] = {name for statement in plain for name in statement.binds}
+        return self._variables_of[module]
 
     def _for_its_effect(self, module: str, imported: Imported) -> bool:
         """An import that its module never mentions again, unless it only hands a name on."""
