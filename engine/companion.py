@@ -39,7 +39,8 @@ class Companion:
         self._page = json.loads((self._top / "page.json").read_bytes())
         self._folder = self._top / "course" / self._page["folder"]
         self._folder.mkdir(parents=True, exist_ok=True)
-        sys.path[:0] = [str(self._folder), str(self._folder.parent), str(self._top)]
+        above = [folder for folder in self._folder.parents if folder.is_relative_to(self._top)]
+        sys.path[:0] = map(str, [self._folder, *above])
         # Sums come out in the same order only on one thread.
         os.environ.update({f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "OPENBLAS", "MKL")})
 

@@ -22,7 +22,10 @@ class Options(NamedTuple):
 
 
 def holds_course(folder: Path) -> bool:
-    return (folder / "course.toml").is_file() or any(folder.glob("*/lesson.md"))
+    patterns = ["course.toml", "*/lesson.md"]
+    if not (folder / "lessons").is_dir():  # Or its chapters may have no text of their own.
+        patterns += ["[0-9]*/" * depth + "lesson.md" for depth in (2, 3)]
+    return any(any(folder.glob(pattern)) for pattern in patterns)
 
 
 def default_course() -> Path:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from engine.build.workspace import Workspace, in_workspace
-from engine.course.reader import Course
-from engine.course.structure import lesson_slug
+from engine.course.discovery import course_around
+from engine.course.reader import Course, only_slug
 from engine.faults import CourseError, Fault, raise_faults, suggest
 from engine.options import Options, default_course, holds_course
 from engine.run.graph import Graph, Planning
@@ -31,11 +31,12 @@ def look_up(
     if IN_WORKER in os.environ:  # It would wait for ever on the lock of the build that runs it.
         raise RuntimeError(f'engine.result is for scripts. In a build, take a parameter "{name}"')
     here = Path.cwd()
-    around = next((folder for folder in (here, here.parent) if holds_course(folder)), None)
+    near = (course_around(here), here.parent)
+    around = next((folder for folder in near if holds_course(folder)), None)
     root = Path(course) if course is not None else around or default_course()
-    if lesson is None and here.parent == root.resolve() and (here / "lesson.md").is_file():
-        lesson = here.name
-    only = (lesson_slug(lesson),) if lesson else ()
+    if lesson is None and root.resolve() in here.parents and (here / "lesson.md").is_file():
+        lesson = here.relative_to(root.resolve()).as_posix()
+    only = (lesson,) if lesson else ()
     options = Options(
         root, settings=tuple(settings.items()), only=only, offline=offline, drafts=True
     )
@@ -43,7 +44,9 @@ def look_up(
     def work(workspace: Workspace) -> Any:
         course = workspace.read()
         raise_faults(workspace.faults)
-        node = _find(workspace.planning(course), course, name)
+        # A chapter's name chooses its sections too, but its own results come first.
+        slug = lesson and only_slug(course.structure, lesson)
+        node = _find(workspace.planning(course), course, name, slug)
         for setting in settings.keys() - node.reach.settings.keys():
             advice = suggest(setting, node.reach.settings, "Its settings are")
             raise CourseError(Fault(node.file, node.line, f'{name} has no "{setting}". {advice}'))
@@ -59,7 +62,7 @@ def look_up(
     return in_workspace(options, Progress(), work)
 
 
-def _find(planning: Planning, course: Course, name: str) -> Node:
+def _find(planning: Planning, course: Course, name: str, slug: str | None) -> Node:
     faults: list[Fault] = []
     shared = shared_scope(course, planning.modules, faults)
     scopes = [
@@ -71,6 +74,7 @@ def _find(planning: Planning, course: Course, name: str) -> Node:
     owners = [
         (lesson, scope) for lesson, scope in scopes if name in scope or name in course.config.data
     ]
+    owners = [(lesson, scope) for lesson, scope in owners if lesson.slug == slug] or owners
     if name not in known | course.config.data.keys():
         problem = f'no result named "{name}". {suggest(name, known, "There are")}'
     elif len(owners) > 1 and name not in shared and name not in course.config.data:

@@ -52,12 +52,14 @@ def _anchor_problem(link: Link, anchors: set[str]) -> str:
 def _copy(course: Course, link: Link, disk: Disk, copies: dict[str, SiteFile]) -> str:
     source = link.source
     digest = disk.digest(source)
-    first = link.site_path.partition("/")[0]
-    if link.site_path == f"{first}/index.html" and first in course.slugs:
+    slug = link.site_path.removesuffix("/index.html")
+    if slug in course.slugs:
         return f"the link {link.typed} leads to a draft. Publish that lesson, or drop the link."
+    if slug in course.structure.places:
+        return f"broken link {link.typed}: no such page. {course.structure.advice(slug)}"
     if digest == ABSENT:
         if source.suffix.lower() in ("", ".html", ".md"):
-            advice = suggest(first, course.slugs, "The lessons are")
+            advice = suggest(slug.removesuffix("/lesson.md"), course.slugs, "The lessons are")
             return f"broken link {link.typed}: no such page. {advice}"
         near = [name for name, _ in disk.entries(source.parent)]
         advice = suggest(source.name, near, "Its folder holds")
@@ -69,6 +71,11 @@ def _copy(course: Course, link: Link, disk: Disk, copies: dict[str, SiteFile]) -
         relative = path.relative_to(course.root).as_posix()
         if path.name == "lesson.md" or "/." in f"/{relative}":
             return f"{link.typed} is hidden or a lesson's source, so never published. Copy it."
+        if path.suffix == ".md" and not is_public(course, path):
+            return (
+                f"{link.typed} is not a page, so it won't be published. If students may read it, "
+                f'add pages = ["{relative}"] to course.toml.'
+            )
         if path.suffix.lower() not in MEDIA and not is_public(course, path):
             return (
                 f"{link.typed} is not public, so it won't be published. If students may have it, "

@@ -5,8 +5,10 @@ import posixpath
 from pathlib import Path, PureWindowsPath
 
 from engine.course.config import Config
+from engine.course.folder_contents import Entries
 from engine.course.structure import NUMBERED, SITE_PAGES, Place, Structure, chapters_of, path_slug
 from engine.faults import CourseError, Fault, suggest
+from engine.options import CACHE_FOLDER
 from engine.store.disk import Disk
 
 MOST_LESSONS = 20_000
@@ -15,9 +17,16 @@ RESERVED = ("checks", "lp-assets", "sitemap.xml", *SITE_PAGES)
 RESERVED_IN_CHAPTER = ("lp-files", "index.html")
 
 
-def discover(disk: Disk, root: Path, config: Config, faults: list[Fault]) -> Structure:
-    other_folders: list[str] = []
-    lessons = _lessons_in(disk, root, "", disk.entries(root), other_folders)
+def discover(
+    disk: Disk, root: Path, config: Config, faults: list[Fault]
+) -> tuple[Structure, dict[str, Entries]]:
+    """Also what each folder holds that was looked at, by its path from the course folder."""
+    around = course_around(root)
+    if around != root and (around / "course.toml").is_file():
+        message = f"this is only a part of the course in {around}. Build that, with --only."
+        raise CourseError(Fault(root, 0, message))
+    listings = {"": disk.entries(root)}
+    lessons = _lessons_in(disk, root, "", listings)
     if not lessons:
         message = (
             "no lesson here. A lesson is a folder with a lesson.md: name the folder that holds "
@@ -29,23 +38,47 @@ def discover(disk: Disk, root: Path, config: Config, faults: list[Fault]) -> Str
     places = _without_clashes(root, lessons + _pages(disk, config, lessons, faults), faults)
     if config.kind == "report" and len(places) > 1:
         faults.append(Fault(config.path, 1, "a report has one lesson. Remove the rest, or `kind`."))
-    return Structure(places, other_folders)
+    folders = {
+        posixpath.join(above, name)
+        for above, entries in listings.items()
+        for name, is_folder in entries
+        if is_folder
+    }
+    return Structure(places, folders - {place.folder for place in places}), listings
 
 
-def _lessons_in(
-    disk: Disk, root: Path, chapter: str, entries: list[tuple[str, bool]], others: list[str]
-) -> list[Place]:
-    """In order, each chapter before its sections. Folders that hold no lesson go to `others`."""
+def course_around(folder: Path) -> Path:
+    """The course that a lesson's or a chapter's folder is in. For any other folder, itself."""
+    chain = [folder]
+    while not (chain[-1] / "course.toml").is_file():
+        is_lesson = (chain[-1] / "lesson.md").is_file()
+        if not (is_lesson or NUMBERED.match(chain[-1].name)) or chain[-1] == chain[-1].parent:
+            break
+        chain.append(chain[-1].parent)
+    # A course's own folder may have a number too, as in `2027-statistics`.
+    signs = (
+        "course.toml",
+        CACHE_FOLDER,
+        "index.md",
+        "fixtures.py",
+        "*/lesson.md",
+        "[0-9]*/[0-9]*/lesson.md",
+    )
+    found = (above for sign in signs for above in reversed(chain) if any(above.glob(sign)))
+    return next((above for above in found if not (above / "lesson.md").is_file()), folder)
+
+
+def _lessons_in(disk: Disk, root: Path, chapter: str, listings: dict[str, Entries]) -> list[Place]:
+    """In order, each chapter before its sections. Adds to `listings`."""
     places = []
-    for name in sorted((name for name, is_folder in entries if is_folder), key=_order):
+    for name in sorted([name for name, is_folder in listings[chapter] if is_folder], key=_order):
         folder = posixpath.join(chapter, name)
         path = os.path.join(root, folder)
         numbered = NUMBERED.match(name)
         # Only numbered folders nest, so that `old/` and `solutions/` are never published.
         if chapter and (not numbered or _leads_back(root, folder)):
-            others.append(folder)
             continue
-        inside = disk.entries(path)
+        inside = listings[folder] = disk.entries(path)
         file = f"{folder}/lesson.md" if _holds_lesson(path, [name for name, _ in inside]) else ""
         if file and folder.count("/") >= MOST_LEVELS:
             message = (
@@ -53,11 +86,10 @@ def _lessons_in(
                 "number off its folder's name to leave it out."
             )
             raise CourseError(Fault(root / file, 1, message))
-        sections = _lessons_in(disk, root, folder, inside, others) if numbered else []
+        nests = numbered and ("course.toml", False) not in inside  # or it is another course
+        sections = _lessons_in(disk, root, folder, listings) if nests else []
         if file or sections:
             places += [Place(path_slug(folder), folder, file), *sections]
-        else:
-            others.append(folder)
     return places
 
 

@@ -17,6 +17,8 @@ _NO_DATA = (*PICTURES, ".md", ".bib", ".ipynb", ".css", ".pyc", ".log", "nohup.o
 _OWN_FILES = ("course.toml", "expected.toml")
 _FOREIGN_FOLDER_MARKS = (MANIFEST, "pyvenv.cfg", "conda-meta")
 
+Entries = list[tuple[str, bool]]
+
 
 class FolderContents(NamedTuple):
     folder: Path
@@ -29,14 +31,17 @@ class FolderContents(NamedTuple):
     """Every folder that was listed, this one included."""
 
 
-def folder_contents(disk: Disk, folder: Path, skipped: Collection[str] = ()) -> FolderContents:
+def folder_contents(
+    disk: Disk, folder: Path, skipped: Collection[str] = (), entries: Entries | None = None
+) -> FolderContents:
+    """`entries` saves listing the folder again."""
     modules: dict[str, Path] = {}
     data: dict[str, str] = {}
     listed: list[str] = []
 
-    def walk(path: str, prefix: str, ancestors: tuple[str, ...]) -> None:
+    def walk(path: str, inside: Entries, prefix: str, ancestors: tuple[str, ...]) -> None:
         listed.append(path)
-        for name, is_folder in disk.entries(path):
+        for name, is_folder in inside:
             child, relative = os.path.join(path, name), prefix + name
             if relative in skipped or name in _OWN_FILES:
                 continue
@@ -44,7 +49,7 @@ def folder_contents(disk: Disk, folder: Path, skipped: Collection[str] = ()) -> 
                 real = os.path.realpath(child)
                 loops = any(f"{above}{os.sep}".startswith(real + os.sep) for above in ancestors)
                 if not loops and not _is_foreign(disk, child):
-                    walk(child, relative + "/", (*ancestors, real))
+                    walk(child, disk.entries(child), relative + "/", (*ancestors, real))
             elif name.endswith(".py"):
                 dotted = relative.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
                 modules.setdefault(dotted, Path(child))
@@ -54,7 +59,7 @@ def folder_contents(disk: Disk, folder: Path, skipped: Collection[str] = ()) -> 
                 message = f"over {MOST_FILES:,} data files. Pack them into one, or a data set."
                 raise CourseError(Fault(folder, 0, message))
 
-    walk(str(folder), "", (str(folder),))
+    walk(str(folder), entries or disk.entries(folder), "", (str(folder),))
     return FolderContents(folder, skipped, modules, data, tuple(listed))
 
 

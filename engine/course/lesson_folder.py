@@ -8,9 +8,10 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from engine.course.discovery import RESERVED as RESERVED
+from engine.course.discovery import MOST_LEVELS, RESERVED, RESERVED_IN_CHAPTER, course_around
 from engine.course.structure import NUMBERED, lesson_slug
 from engine.faults import CourseError, Fault
+from engine.options import holds_course
 
 LONGEST_NAME = 80
 
@@ -18,21 +19,31 @@ _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
 
 
 def next_folder(course: Path, name: str) -> Path:
-    """Where a lesson of this name goes. A name that starts with a number keeps it."""
-    inside = course if course.exists() else course.parent
-    if (inside / "lesson.md").is_file():
-        message = "this is a lesson, and lessons don't nest. Run this in the course's folder."
-        raise CourseError(Fault(inside, 0, message))
+    """Where a lesson of this name goes. A name that starts with a number keeps it.
+
+    In a chapter's folder, or with a name such as `basics/Means`, it becomes a section.
+    """
+    if not course.exists() and course_around(course.parent) != course.parent:
+        course = course.parent  # The default `lessons`, as seen from a chapter.
+    course, name = _named_chapter(course, name)
+    chapters = course.relative_to(course_around(course)).parts
+    if not all(map(NUMBERED.match, chapters)):
+        message = "only numbered folders hold sections. Run this in the course's folder."
+        raise CourseError(Fault(course, 0, message))
+    if len(chapters) >= MOST_LEVELS:
+        message = f"lessons nest at most {MOST_LEVELS} folders deep. Run this in a folder above."
+        raise CourseError(Fault(course, 0, message))
+    reserved = RESERVED_IN_CHAPTER if chapters else RESERVED
     words = unnumbered(name)
     slug = lesson_slug(re.sub(r"[/()\[\]{}$!,;`]", " ", re.sub("['’]", "", words)).lower())
     slug = re.sub("-+", "-", slug)
     if not re.search(r"\w", words) or len(slug) > LONGEST_NAME:
         message = f"give the lesson a name of 1 to {LONGEST_NAME} letters or digits."
         raise CourseError(Fault(course, 0, message))
-    if slug in RESERVED or _DEVICE.fullmatch(slug):
-        owner = "the site's own pages" if slug in RESERVED else "Windows"
+    if slug in reserved or _DEVICE.fullmatch(slug):
+        owner = "the site's own pages" if slug in reserved else "Windows"
         raise CourseError(Fault(course, 0, f'"{slug}" is taken by {owner}. Choose another name.'))
-    lessons = [file.parent for file in course.glob("[!.]*/lesson.md")]
+    lessons = _lesson_folders(course)
     numbers = [found[1] for folder in lessons if (found := NUMBERED.match(folder.name))]
     last = max((int(number.partition(".")[0]) for number in numbers), default=0)
     own = NUMBERED.match(name.strip())
@@ -42,6 +53,28 @@ def next_folder(course: Path, name: str) -> Path:
             message = f'the name "{slug}" is taken, and nothing is overwritten. Choose another.'
             raise CourseError(Fault(other, 0, message))
     return folder
+
+
+def _lesson_folders(folder: Path) -> list[Path]:
+    return [
+        inner
+        for inner in sorted(folder.glob("[!.]*/"))
+        if (inner / "lesson.md").is_file() or (NUMBERED.match(inner.name) and holds_course(inner))
+    ]
+
+
+def _named_chapter(folder: Path, name: str) -> tuple[Path, str]:
+    """Any other slash is part of the title, as in `Input/output`."""
+    chapter, slash, rest = name.partition("/")
+    for inner in folder.glob("[0-9]*/") if slash else ():
+        if NUMBERED.match(inner.name) and chapter in (inner.name, lesson_slug(inner.name)):
+            return _named_chapter(inner, rest)
+    return folder, name
+
+
+def own_name(course: Path, name: str) -> str:
+    """Less the chapters that it starts with."""
+    return _named_chapter(course, name)[1]
 
 
 def unnumbered(name: str) -> str:

@@ -42,7 +42,8 @@ class Lesson(NamedTuple):
 
     @property
     def pins_file(self) -> Path:
-        return self.file.with_name(pins_name(self.file.name, self.allows_typed_numbers))
+        is_page = self.slug and not self.numbered
+        return self.file.with_name(page_pins(self.file.name) if is_page else "expected.toml")
 
     @property
     def numbered(self) -> bool:
@@ -99,9 +100,15 @@ class Course(NamedTuple):
         return inner in SITE_PAGES or "lp-files" in inner.split("/")
 
 
-def pins_name(file: str, is_page: bool) -> str:
+def page_pins(file: str) -> str:
     """Unnumbered pages share a folder, so each has a file of its own."""
-    return f"{file.removesuffix('.md')}.expected.toml" if is_page else "expected.toml"
+    return f"{file.removesuffix('.md')}.expected.toml"
+
+
+def _pins_path(place: Place) -> str:
+    if place.slug and not place.folder:
+        return page_pins(place.file)
+    return posixpath.join(place.folder, "expected.toml")
 
 
 def _followed(folder: str, link: str) -> str | None:
@@ -114,7 +121,7 @@ def read_course(
 ) -> Course:
     """A lesson that can't be read adds to `faults`, so that the others still get checked."""
     root = options.course
-    structure = discover(disk, root, config, faults)
+    structure, listings = discover(disk, root, config, faults)
     if not options.only:
         faults += _part_faults(config, structure)
     chosen = _chosen(structure, options, faults)
@@ -122,7 +129,7 @@ def read_course(
     not_data: dict[str, set[str]] = {"": {"templates"}}
     for place in places:
         chapter, _, name = place.folder.rpartition("/")
-        not_data.setdefault(chapter, set()).add(name or pins_name(place.file, is_page=True))
+        not_data.setdefault(chapter, set()).add(name or _pins_path(place))
     places = [place for place in places if place.file]
     slugs = tuple(place.slug for place in places)
     if options.only:
@@ -132,7 +139,8 @@ def read_course(
 
     @functools.cache
     def contents(place: Place) -> FolderContents:
-        return folder_contents(disk, root / place.folder, not_data.get(place.folder, ()))
+        folder = place.folder
+        return folder_contents(disk, root / folder, not_data.get(folder, ()), listings[folder])
 
     @functools.cache
     def source(place: Place) -> tuple[Path, FrontMatter, str]:
@@ -151,8 +159,8 @@ def read_course(
         file, front_matter, text = source(place)
         front_matter = front_matter._replace(draft=True) if draft else front_matter
         page = f"{slug}/index.html" if slug and config.kind == "course" else "index.html"
-        pins_file = file.with_name(pins_name(file.name, bool(slug) and not place.folder))
-        pins = read_pins(disk, pins_file, faults) if disk.exists(pins_file) else ()
+        pins_file = os.path.join(root, *_pins_path(place).split("/"))
+        pins = read_pins(disk, Path(pins_file), faults) if disk.exists(pins_file) else ()
         own_files = contents(place) if place.folder else None
         parsed = parse_text(text, file, edition)
         around = tuple(map(contents, chapters))
@@ -165,20 +173,19 @@ def read_course(
                 lessons.append(lesson)
         except CourseError as error:
             faults += error.faults
-    shared = folder_contents(disk, root, not_data[""])
+    shared = folder_contents(disk, root, not_data[""], listings[""])
     return Course(root, config, edition, tuple(lessons), slugs, shared, structure)
 
 
 def passed_over(disk: Disk, course: Course) -> list[str]:
     """A note for each folder that looks like a lesson, and is none."""
-    built = {str(lesson.folder) for lesson in course.lessons}
     in_lessons = {
         folder
         for lesson in course.lessons
         for files in filter(None, (lesson.files, *lesson.chapter_files))
-        for folder in files.subfolders
+        for folder in files.subfolders[1:]
     }
-    chapters = {str(files.folder) for lesson in course.lessons for files in lesson.chapter_files}
+    chapters = {files.subfolders[0] for lesson in course.lessons for files in lesson.chapter_files}
 
     def looks_like_lesson(folder: str) -> bool:
         above, name = os.path.split(folder)
@@ -190,7 +197,7 @@ def passed_over(disk: Disk, course: Course) -> list[str]:
     return [
         f"{short_path(Path(folder))} is not built: a lesson is a folder with a lesson.md, directly "
         "in the course folder. A section is a numbered one, in a numbered chapter."
-        for folder in (*course.shared.subfolders[1:], *sorted(in_lessons - built - chapters))
+        for folder in (*course.shared.subfolders[1:], *sorted(in_lessons))
         if looks_like_lesson(folder)
     ]
 

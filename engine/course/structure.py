@@ -80,7 +80,7 @@ class Structure:
         Each folder in the path may be spelt as in the course or as in the site.
         """
         normal = unicodedata.normalize("NFC", path)
-        if slug := self._page_slugs.get(normal):
+        if slug := self.page_slugs.get(normal):
             return slug, "index.html", path
         if normal in (".", "index.md"):
             return "", "index.html", path
@@ -97,7 +97,8 @@ class Structure:
         return "", path, path
 
     @functools.cached_property
-    def _page_slugs(self) -> dict[str, str]:
+    def page_slugs(self) -> dict[str, str]:
+        """Of the unnumbered pages, by file."""
         return {
             unicodedata.normalize("NFC", place.file): place.slug
             for place in self.places.values()
@@ -106,7 +107,7 @@ class Structure:
 
     def _matches(self, name: str) -> list[Place]:
         typed = posixpath.normpath(unicodedata.normalize("NFC", name).replace("\\", "/"))
-        typed = self._page_slugs.get(typed) or typed.removesuffix("/lesson.md")
+        typed = self.page_slugs.get(typed) or typed.removesuffix("/lesson.md")
         if typed in self.places:
             return [self.places[typed]]
         return self._by_name.get(typed) or self._by_name.get(path_slug(typed), [])

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine.faults import CourseError, Fault
-from engine.options import CACHE_FOLDER, MANIFEST
+from engine.options import CACHE_FOLDER, MANIFEST, holds_course
 
 
 class Manifest(NamedTuple):
@@ -40,7 +40,7 @@ def refuse_unsafe_folder(out: Path, root: Path) -> None:
     inside_course = out.relative_to(root).parts if out.is_relative_to(root) else ()
     if root.is_relative_to(out):
         problem = "the output folder holds the course. Name another with --out."
-    elif inside_course and (root / inside_course[0] / "lesson.md").exists():
+    elif inside_course and _holds_lessons(root / inside_course[0]):
         problem = "the output folder is in a lesson. Name another with --out."
     elif inside_course[:1] == ("templates",) or inside_course == (CACHE_FOLDER,):
         problem = "the course keeps its own files in this folder. Name another with --out."
@@ -49,6 +49,10 @@ def refuse_unsafe_folder(out: Path, root: Path) -> None:
     else:
         return
     raise CourseError(Fault(out, 0, problem))
+
+
+def _holds_lessons(folder: Path) -> bool:
+    return (folder / "lesson.md").exists() or (folder.name[0].isdigit() and holds_course(folder))
 
 
 def refuse_to_replace(out: Path, kind: str, practice: list[str]) -> None:

@@ -10,7 +10,7 @@ from engine.faults import Fault
 from engine.run import inputs
 from engine.run.cache import Cache, Entry, History, StartAgain
 from engine.run.cores import available_cores, start_method
-from engine.run.keys import why_different
+from engine.run.keys import relative_path, why_different
 from engine.run.libraries import Libraries
 from engine.run.node import Node
 from engine.run.progress import Progress
@@ -220,4 +220,5 @@ class Scheduler:
             return f"{inputs.changed_read(entry, self._disk, self._root) or 'an input'} changed"
         if self._cache.path(key).exists():
             return "its cache entry was damaged"
-        return why_different(history.ingredients if history else None, now, node.file.parent.name)
+        folder = relative_path(str(node.file.parent), self._root)
+        return why_different(history.ingredients if history else None, now, folder)

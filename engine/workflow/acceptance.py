@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from engine.build.workspace import Workspace, in_workspace
 from engine.check.expected import computed_value, matches
 from engine.course.pins import Pin, path_steps
-from engine.course.structure import lesson_slug
+from engine.course.reader import Course
 from engine.faults import CourseError, Fault, raise_faults, short_path, suggest
 from engine.options import Options
 from engine.render.model import Article
@@ -21,6 +21,8 @@ from engine.workflow.published_page import read_page
 from engine.workflow.trial_build import pages, trial_build
 
 _SHOWN_NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?(?:e[-+]?\d+)?")
+
+_QUALIFIED = re.compile(r"([^:\[]*):(.+)")
 
 
 class Request(NamedTuple):
@@ -83,7 +85,7 @@ def _accept(workspace: Workspace, request: Request) -> Outcome:
     values = [value for pair in pages(workspace, prepared) for value in _values(*pair)]
     if not any(request):
         return Outcome([*prepared.notes, *_overview([v for v in values if not v.practice])], [])
-    chosen = _choose(values, request, workspace.options.course)
+    chosen = _choose(values, request, prepared.course)
     raise_faults(_practice_faults(chosen))
     lines, unresolved, files = _edit([v for v in chosen if v.failing or not v.pinned])
     for file in files:
@@ -132,7 +134,7 @@ def _shown_decimals(text: str) -> int:
     return decimals_of(number[0]) + 2 * text.endswith("%") if number else 0
 
 
-def _choose(values: list[_Value], request: Request, course: Path) -> list[_Value]:
+def _choose(values: list[_Value], request: Request, course: Course) -> list[_Value]:
     chosen = {
         position
         for position, value in enumerate(values)
@@ -140,27 +142,33 @@ def _choose(values: list[_Value], request: Request, course: Path) -> list[_Value
     }
     faults = []
     for name in request.names:
-        named = {position: value for position, value in enumerate(values) if _names(name, value)}
+        named = {
+            position: value for position, value in enumerate(values) if _names(course, name, value)
+        }
         lessons = sorted({value.lesson for value in named.values()})
         if not named:
             advice = suggest(name, {value.pin.key for value in values}, "There are")
-            if name in {value.lesson for value in values}:
+            lesson = _QUALIFIED.fullmatch(name)
+            if course.find(name):
                 advice = f"For that whole lesson, write --all --only {name}."
-            faults.append(Fault(course, 0, f'no pinned or quoted value is "{name}". {advice}'))
+            elif lesson and lesson[1] and not course.find(lesson[1]):
+                advice = course.structure.advice(lesson[1])
+            faults.append(Fault(course.root, 0, f'no pinned or quoted value is "{name}". {advice}'))
         elif len(lessons) > 1:
             spellings = " or ".join(f"{lesson}:{name}" for lesson in lessons)
-            faults.append(Fault(course, 0, f'several lessons have "{name}". Write {spellings}.'))
+            faults.append(
+                Fault(course.root, 0, f'several lessons have "{name}". Write {spellings}.')
+            )
         # A result's name rewrites its pins. Only a number's whole path adds one.
         chosen |= {n for n, value in named.items() if value.pinned or name.endswith(value.path)}
     raise_faults(faults)
     return [values[position] for position in sorted(chosen)]
 
 
-def _names(name: str, value: _Value) -> bool:
-    if qualified := re.fullmatch(r"([^:\[]*):(.+)", name):
-        return lesson_slug(qualified[1]) == (value.lesson or "lesson") and _names(
-            qualified[2], value
-        )
+def _names(course: Course, name: str, value: _Value) -> bool:
+    if qualified := _QUALIFIED.fullmatch(name):
+        lesson, rest = qualified.groups()
+        return (lesson and course.find(lesson)) == value.lesson and _names(course, rest, value)
     inside = (f"{name}.", f"{name}[")
     return any(path == name or path.startswith(inside) for path in (value.pin.key, value.path))
 

@@ -6,12 +6,11 @@ import threading
 import time
 import webbrowser
 from collections.abc import Callable
-from pathlib import Path
 from urllib.parse import quote
 
 from engine.build.pipeline import build
 from engine.build.workspace import Workspace, in_workspace
-from engine.course.structure import lesson_slug
+from engine.course.reader import only_slug
 from engine.faults import CourseError, raise_faults
 from engine.options import CACHE_FOLDER, Options
 from engine.run.progress import Progress
@@ -28,15 +27,14 @@ def preview(
 ) -> None:
     """Runs until it is interrupted."""
     options = options._replace(drafts=True)
-    _refuse_hopeless_start(options)
+    first_page = _first_page(options)
     with listen(port, options.course / CACHE_FOLDER) as server:
         options = options._replace(out=server.folder)
         shutil.rmtree(server.folder, ignore_errors=True)
         threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
         try:
             watcher = Watcher(options.course)
-            lesson = f"{quote(lesson_slug(Path(options.only[0]).name))}/" if options.only else ""
-            address = f"http://{LOOPBACK}:{server.port}/{lesson}"
+            address = f"http://{LOOPBACK}:{server.port}/{quote(first_page)}"
             print(f"Previewing at {address} (Ctrl-C stops it)")
             if open_browser:
                 webbrowser.open(address)
@@ -46,18 +44,23 @@ def preview(
             shutil.rmtree(server.folder, ignore_errors=True)
 
 
-def _refuse_hopeless_start(options: Options) -> None:
-    """A fault inside a file can be mended while serving, but a wrong folder can't."""
+def _first_page(options: Options) -> str:
+    """Where the preview opens. A fault in a file can be mended later, but a wrong folder can't."""
 
-    def read(workspace: Workspace) -> None:
-        workspace.read()
-        raise_faults(workspace.faults)
+    def read(workspace: Workspace) -> str:
+        course = workspace.read()
+        if any(fault.file == options.course for fault in workspace.faults):
+            raise_faults(workspace.faults)
+        slug = only_slug(course.structure, options.only[0]) if options.only else None
+        page = course.site_path(slug) if slug and slug in course.slugs else ""
+        return page.removesuffix("index.html")
 
     try:
-        in_workspace(options, Progress(), read)
+        return in_workspace(options, Progress(), read)
     except CourseError as error:
         if any(fault.file == options.course for fault in error.faults):
             raise
+    return ""
 
 
 def _keep_current(

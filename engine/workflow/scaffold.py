@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from engine.course.lesson_folder import next_folder, title_line, write_files, write_lesson
+from engine.course.lesson_folder import next_folder, own_name, title_line, write_files, write_lesson
 from engine.faults import CourseError, Fault
 from engine.options import MANIFEST, holds_course
 from engine.resources import bundled
@@ -49,7 +49,8 @@ def new_course(folder: Path, example: str) -> list[str]:
 def new_lesson(course: Path, name: str) -> Path:
     folder = next_folder(course, name)
     files = {file: path.read_text("utf-8") for file, path in _files_of(_STARTER / "lesson").items()}
-    files["lesson.md"] = files["lesson.md"].replace("title: TITLE", title_line(name))
+    title = title_line(own_name(course, name))
+    files["lesson.md"] = files["lesson.md"].replace("title: TITLE", title)
     write_lesson(folder, {file: text.encode() for file, text in files.items()})
     return folder
 

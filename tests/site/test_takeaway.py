@@ -24,8 +24,9 @@ nbformat.write(notebook, sys.argv[1])
 
 def execute(site, slug, folder):
     """The notebook's outputs, from a kernel that can't see the checkout."""
-    zipfile.ZipFile(site / slug / "lp-files" / f"{slug}.zip").extractall(folder)
-    path = folder / f"{slug}.ipynb"
+    name = slug.replace("/", "-")
+    zipfile.ZipFile(site / slug / "lp-files" / f"{name}.zip").extractall(folder)
+    path = folder / f"{name}.ipynb"
     nbformat.validate(json.loads(path.read_bytes()))
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     notebook = nbformat.read(path, 4)

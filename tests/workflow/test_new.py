@@ -159,7 +159,7 @@ def test_a_name_that_cannot_work_is_refused(project, name):
     assert snapshot(project.course) == before
 
 
-def test_a_lesson_is_not_added_inside_another(project):
-    inside = project.lesson("Mine.").course / "01-one"
+def test_a_lesson_is_not_added_inside_an_unnumbered_one(project):
+    inside = project.lesson("Mine.", name="one").course / "one"
     assert "Run this in the course's folder" in lessonproof(inside, "new-lesson", "two").err
     assert [path.name for path in inside.iterdir()] == ["lesson.md"]

@@ -10,7 +10,7 @@ from typing import Any
 from engine.course.pins import path_steps
 from engine.course.scan import Import
 from engine.exchange.notebook.cells import notebook, set_up
-from engine.exchange.notebook.contents import Takeaway
+from engine.exchange.notebook.contents import Takeaway, lesson_folder, stem
 from engine.faults import CourseError, Fault
 from engine.render.allow_list import imports_of, needed_by
 from engine.render.model import Workbench
@@ -51,13 +51,13 @@ def archive(takeaway: Takeaway, workbench: Workbench) -> bytes:
     missing = [name for name in takeaway.opened if name not in data]
     values = _values(takeaway)
     texts = {
-        f"{article.slug}.ipynb": notebook(takeaway, values.keys(), missing),
-        "README.md": f"Open `{article.slug}.ipynb` in Jupyter.\n\n{set_up(takeaway, missing)}\n",
+        f"{stem(article)}.ipynb": notebook(takeaway, values.keys(), missing),
+        "README.md": f"Open `{stem(article)}.ipynb` in Jupyter.\n\n{set_up(takeaway, missing)}\n",
         "requirements.txt": f"# As the page was built, on Python {sys.version.split()[0]}.\n"
         + "".join(f"{name}=={version}\n" for name, version in versions.items()),
         "page.json": json.dumps(
             {
-                "folder": takeaway.allowed.plan.lesson.folder.name,
+                "folder": lesson_folder(course, takeaway.allowed.plan),
                 "data_sets": _data_sets(takeaway),
                 "values": values,
             }
@@ -76,10 +76,12 @@ def _sources(takeaway: Takeaway) -> dict[str, bytes]:
 
 def _data_files(takeaway: Takeaway, code: bytes) -> list[str]:
     """Those that were opened, or that the code names: nothing sees what native readers open."""
-    own = f"{takeaway.allowed.plan.lesson.folder.name}/"
+    own = lesson_folder(takeaway.course, takeaway.allowed.plan).split("/")
 
     def is_named(name: str) -> bool:
-        parts = map(re.escape, name.removeprefix(own).encode().split(b"/"))
+        for folder in own:  # A chapter's code names its files from the chapter's folder.
+            name = name.removeprefix(f"{folder}/")
+        parts = map(re.escape, name.encode().split(b"/"))
         return all(re.search(rb"""["'/]%b["'/]""" % part, code) for part in parts)
 
     reached = takeaway.allowed.files

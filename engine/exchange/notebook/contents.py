@@ -7,7 +7,9 @@ from engine.course.public import is_public
 from engine.course.reader import Course
 from engine.faults import CourseError, Fault
 from engine.render.allow_list import AllowList
-from engine.render.model import DOWNLOADS, SiteFile, Workbench
+from engine.render.model import DOWNLOADS, Article, SiteFile, Workbench
+from engine.run.keys import relative_path
+from engine.run.plan import LessonPlan
 from engine.run.published_files import data_in_reach
 from engine.run.scheduler import Results
 from engine.store.disk import ABSENT
@@ -35,7 +37,7 @@ def notebook_files(
     return {
         each.article.slug: _zip_file(course, each, results, workbench)
         for each in allowed
-        if each.article.slug and each.nodes
+        if each.plan.lesson.numbered and each.nodes
     }
 
 
@@ -54,7 +56,7 @@ def _zip_file(
     takeaway = Takeaway(course, allowed, results, sorted(reads), public)
     recipe = digest(
         workbench.version,
-        (course.edition, course.config, plan.lesson.folder.name),
+        (course.edition, course.config, lesson_folder(course, plan)),
         (article.title, article.summary, article.steps, article.values),
         [results.entries[node.id].identity for node in allowed.nodes],
         (allowed.code_digest, takeaway.opened, public),
@@ -65,7 +67,16 @@ def _zip_file(
 
         return archive(takeaway, workbench)
 
-    return posixpath.join(article.slug, DOWNLOADS, f"{article.slug}.zip"), SiteFile(recipe, make)
+    return posixpath.join(article.slug, DOWNLOADS, f"{stem(article)}.zip"), SiteFile(recipe, make)
+
+
+def stem(article: Article) -> str:
+    """Of the zip and its notebook. It names the chapter too, as each may have an `intro`."""
+    return article.slug.replace("/", "-")
+
+
+def lesson_folder(course: Course, plan: LessonPlan) -> str:
+    return relative_path(str(plan.lesson.folder), course.root)
 
 
 def _public(course: Course, in_reach: dict[str, str], workbench: Workbench) -> dict[str, str]:

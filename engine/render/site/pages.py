@@ -3,31 +3,17 @@
 import functools
 import posixpath
 from pathlib import Path
-from typing import NamedTuple
-from urllib.parse import quote
 
 from engine.course.reader import Course
-from engine.course.structure import lesson_slug
 from engine.render.model import ASSETS, About, Article, Heading, SiteFile, Workbench
 from engine.render.site.assets import asset_files, own_sheets
+from engine.render.site.navigation import Navigation, Stop
 from engine.render.templates import Templates
 from engine.store.records import digest
 
 CHECKS = "checks/index.html"
 GLOSSARY = "glossary.html"
 WHOLE_COURSE = "print.html"
-_IN_SIDEBAR = 21
-
-
-class Stop(NamedTuple):
-    """A lesson, as navigation shows it."""
-
-    number: int
-    title: str
-    page: str
-    url: str
-    """The page, quoted once for the many sidebars that link to it."""
-    part: str
 
 
 def site_files(
@@ -65,20 +51,11 @@ class _Site:
         config = course.config
         self.files: dict[str, SiteFile] = {}
         self._articles = articles
-        self._lessons = [article for article in articles if article.slug]
         self._templates = templates
         self._config = config
-        part_of = {lesson_slug(name): part.title for part in config.parts for name in part.lessons}
-        self._stops = [
-            Stop(
-                number,
-                article.title,
-                article.page,
-                quote(article.page),
-                part_of.get(article.slug, ""),
-            )
-            for number, article in enumerate(self._lessons, 1)
-        ]
+        self._navigation = Navigation(course, articles)
+        self._by_page = {article.page: article for article in articles}
+        self._drafts = {lesson.page for lesson in course.lessons if lesson.front_matter.draft}
         self._context = {
             "course": config._replace(path=Path()),
             "edition": course.edition,
@@ -88,10 +65,10 @@ class _Site:
         self._shared = digest(version, templates.digest, self._context)
 
     def add_lessons(self, notebooks: dict[str, str]) -> None:
-        stops = self._stops
-        for position, article in enumerate(self._lessons):
-            first = max(0, min(position - _IN_SIDEBAR // 2, len(stops) - _IN_SIDEBAR))
-            nearby = stops[first : first + _IN_SIDEBAR]
+        navigation = self._navigation
+
+        def add(stop: Stop, nearby: list[Stop], previous: Stop | None, after: Stop | None) -> None:
+            article = self._by_page[stop.page]
             notebook = posixpath.basename(notebooks.get(article.slug, ""))
             self._add(
                 article.page,
@@ -99,23 +76,32 @@ class _Site:
                 (article.key, notebook),
                 nearby,
                 article=article,
-                stop=stops[position],
-                previous=stops[position - 1] if position else None,
-                next=stops[position + 1] if position + 1 < len(stops) else None,
+                stop=stop,
+                chapter=navigation.chapter(stop),
+                previous=previous,
+                next=after,
                 notebook=notebook,
             )
 
+        for position, stop in enumerate(navigation.pages):
+            add(stop, navigation.sidebar(page=position), None, None)
+        padded = [None, *navigation.lessons, None]
+        for position, stop in enumerate(navigation.lessons):
+            add(stop, navigation.sidebar(lesson=position), padded[position], padded[position + 2])
+
     def add_home(self) -> None:
-        home = next((article for article in self._articles if not article.slug), None)
-        summaries = [article.summary for article in self._lessons]
-        inputs = (home and home.key, self._stops, summaries)
+        home = self._by_page.get("index.html")
+        lessons, contents = self._navigation.lessons, [*self._navigation.stops.values()]
+        summary_of = {page: article.summary for page, article in self._by_page.items()}
         self._add(
             "index.html",
             "home.html",
-            inputs,
+            (home and home.key, contents, summary_of),
             article=home,
-            lessons=self._stops,
-            summaries=summaries,
+            lessons=lessons,
+            summaries=[summary_of[stop.page] for stop in lessons],
+            contents=contents,
+            summary_of=summary_of,
         )
 
     def add_checks(self, about: About) -> None:
@@ -139,7 +125,15 @@ class _Site:
 
     def add_whole_course(self) -> None:
         keys = [article.key for article in self._articles]
-        self._add(WHOLE_COURSE, "print.html", keys, articles=self._articles, lessons=self._stops)
+        self._add(
+            WHOLE_COURSE,
+            "print.html",
+            keys,
+            articles=self._articles,
+            lessons=self._navigation.lessons,
+            stop_of=self._navigation.stops,
+            drafts=self._drafts,
+        )
 
     def add_search_index(self) -> None:
         def make() -> bytes:
@@ -152,7 +146,8 @@ class _Site:
 
     def add_signposts(self) -> None:
         if self._config.base_url:  # A sitemap holds whole addresses.
-            pages = ["index.html", *(stop.page for stop in self._stops), GLOSSARY, CHECKS]
+            stops = self._navigation.stops.values()
+            pages = ["index.html", *(stop.page for stop in stops), GLOSSARY, CHECKS]
             pages = [page for page in pages if page in self.files]
             self._add("sitemap.xml", "sitemap.xml", pages, [], pages=pages)
         self._add("404.html", "404.html", (), [])
@@ -166,12 +161,18 @@ class _Site:
         **context: object,
     ) -> None:
         """`inputs` stands for all of `context` in the recipe."""
-        shown = self._stops[:_IN_SIDEBAR] if stops is None else stops
+        shown = self._navigation.sidebar() if stops is None else stops
+        rows = self._navigation.with_chapters(shown)
+        draft = path in self._drafts
 
         def make() -> bytes:
             root = "../" * path.count("/")
-            return self._templates.render(
-                template, root=root, page=path, stops=shown, **self._context, **context
-            ).encode("utf-8", "replace")
+            shared = {"root": root, "page": path, "draft": draft, **self._context}
+            text = self._templates.render(template, stops=shown, rows=rows, **shared, **context)
+            if path.endswith(".html") and (draft or shared["edition"] == "instructor"):
+                from engine.render.site.banner import with_banner
 
-        self.files[path] = SiteFile(digest(self._shared, path, inputs, [*map(tuple, shown)]), make)
+                text = with_banner(text, self._templates.render("banner.html", **shared))
+            return text.encode("utf-8", "replace")
+
+        self.files[path] = SiteFile(digest(self._shared, path, inputs, [*map(tuple, rows)]), make)
