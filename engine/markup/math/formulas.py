@@ -3,8 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from engine.markup.math.numbering import Label
-from engine.markup.math.tokens import VALUE, join, tokenize
+from engine.markup.math import library
+from engine.markup.math.macros import Macros
+from engine.markup.math.numbering import Label, Numbering
+from engine.markup.math.tokens import LONGEST, tokenize
+from engine.markup.math.translation import TRANSLATED, Translation
+from engine.markup.math.tree import is_blank, parse
+
+_MOST_GROUPS = 500
 
 
 class Typeset(NamedTuple):
@@ -13,6 +19,12 @@ class Typeset(NamedTuple):
 
 
 class Formulas:
+    """Takes a lesson's formulas in page order, since numbers and macros run through them.
+
+    `anchor(label)` gives an id that is safe in an attribute. `reference(label, bracketed)` gives
+    what stands for an `\\eqref` (bracketed) or a `\\ref`; it goes into the HTML as it is.
+    """
+
     def __init__(
         self,
         macros: Mapping[str, str],
@@ -20,21 +32,28 @@ class Formulas:
         anchor: Callable[[str], str],
         reference: Callable[[str, bool], str],
     ) -> None:
-        self._macros = {name.removeprefix("\\"): body for name, body in macros.items()}
+        self._macros = Macros(macros)
+        self._numbering = Numbering(anchor)
+        self._reference = reference
 
     def typeset(self, latex: str, *, display: bool, values: Sequence[str] = ()) -> Typeset:
-        from math_core import LatexError, LatexToMathML
-
-        if len(latex) > 10_000 or latex.count("{") > 500:
+        """`values` holds the HTML of each `\\val`. Raises ValueError with the next step."""
+        if len(latex) > LONGEST or latex.count("{") > _MOST_GROUPS:
             raise ValueError("this formula is too long. Close it where it should end, or split it.")
-        tokens = tokenize(latex.replace("\N{NO-BREAK SPACE}", " "), values)
-        source = join(r"{\text{lpvalue}}" if t.startswith(VALUE) else t for t in tokens)
-        try:
-            markup = LatexToMathML(
-                fancy_error=False, allow_unreliable_rendering=True, macros=self._macros
-            ).convert_with_local_state(source, displaystyle=display)
-        except LatexError as error:
-            raise ValueError(f"bad LaTeX in this formula: {error} Mend it.") from None
-        for value in values:
-            markup = markup.replace("<mtext>lpvalue</mtext>", f"<mn>{value}</mn>", 1)
-        return Typeset(f'<span class="formula">{markup}</span>' if display else markup, ())
+        latex = latex.replace("\N{NO-BREAK SPACE}", " ")
+        typed = tokenize(latex, values)
+        tokens = self._macros.expand(typed)
+        if is_blank(tokens):
+            return Typeset("", ())
+        labels: Sequence[Label] = ()
+        if tokens is typed and not values and TRANSLATED.isdisjoint(tokens):
+            markup = library.convert(latex, display=display)
+        else:
+            translation = Translation(self._numbering, self._reference)
+            try:
+                markup = translation.mathml(parse(tokens), display=display)
+            except RecursionError:
+                raise ValueError("this formula is nested too deeply. Split it.") from None
+            labels = translation.labels
+        html = f'<span class="formula">{markup}</span>' if display else markup
+        return Typeset(html, tuple(labels))

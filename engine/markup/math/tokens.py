@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+LONGEST = 10_000
 TEXT_COMMANDS = frozenset(
-    r"\text \textrm \textsf \texttt \textit \textbf \textsc \emph \fbox"
-    r" \mbox \hbox \textnormal \textup \textmd \textsl".split()
+    ["\\text" + font for font in ("", "rm", "sf", "tt", "it", "bf", "sc", "up", "md", "sl")]
+    + [r"\textnormal", r"\emph", r"\fbox", r"\mbox", r"\hbox"]
 )
 # A computed value is one token: this, then its HTML. No source can spell it.
 VALUE = "\\val "
 
 _TOKEN = re.compile(r"(\\[a-zA-Z]+)\s*|(\\.|\s+|.)", re.DOTALL)
 _COMMENT = re.compile(r"%[^\n]*\n?[ \t]*")
+_ENDS_IN_WORD = re.compile(r"(?<!\\)(?:\\\\)*\\[a-zA-Z]+\Z")
 _BRACE = re.compile(r"[{}]")
 
 
@@ -37,17 +39,24 @@ def split_values(latex: str) -> tuple[str, ...]:
     return (*parts, latex[done:])
 
 
-def join(tokens: Iterable[str]) -> str:
-    return "".join(token + " " if is_word(token) else token for token in tokens)
+def join(pieces: Iterable[str]) -> str:
+    """LaTeX again, with a space wherever a command would run into a letter."""
+    latex = ""
+    for piece in pieces:
+        if piece[:1].isalpha() and "\\" in latex[-40:] and _ENDS_IN_WORD.search(latex[-40:]):
+            latex += " "
+        latex += piece
+    return latex
+
+
+def bad_latex(reason: str) -> ValueError:
+    return ValueError(
+        f"bad LaTeX in this formula: {reason}. Mend it, or write \\$ for a dollar sign."
+    )
 
 
 def is_command(token: str) -> bool:
     return token.startswith("\\") and len(token) > 1 and not token.startswith(VALUE)
-
-
-def is_word(token: str) -> bool:
-    """Whether this command would swallow a letter that came next."""
-    return token.startswith("\\") and token[1:].isalpha() and token.isascii()
 
 
 def _scan(latex: str) -> Iterator[tuple[str, int, int]]:
