@@ -24,6 +24,7 @@ _NOT_INHERITED = ("crossref", "doi", "url", "eprint", "subtitle", "note")
 _WEB_ADDRESS = re.compile(r"https?://[^\s{}]+", re.IGNORECASE)
 _LATEX = re.compile(r"[\\{}$~`]|--|''")
 _BARE_SIGN = re.compile(r"(?<!\\)[%&#]")
+_BRACED_SIGN = re.compile(r"\{\\?([_%&#~])\}")
 _DOLLAR = re.compile(r"(?<!\\)\$")
 
 Fields = dict[str, str]
@@ -180,10 +181,6 @@ def _reference(key: str, kind: str, fields: Fields) -> _Reference:
     if not container or in_book:
         volume = volume and f"vol. {volume}"
         pages = pages and f"{'pp.' if '–' in pages else 'p.'} {pages}"
-    edition = field("edition")
-    edition += (
-        " edition" if edition and not re.search(r"\b(ed|edn|edition)\b", edition.lower()) else ""
-    )
     genre = _KINDS.get(field("type") or kind, field("type"))
     number = "" if "volume" in fields else issue and f"no. {issue}"
     published = "" if _WEB_ADDRESS.search(fields.get("howpublished", "")) else field("howpublished")
@@ -192,8 +189,10 @@ def _reference(key: str, kind: str, fields: Fields) -> _Reference:
     sentences = [
         _sentence([_Span(title, italic=not container)]),
         _sentence(source, "In " if in_book else ""),
-        _sentence([_Span(re.sub(r"^(\d+) edition$", r"Edition \1", edition))]),
+        _sentence([_Span(_edition(field("edition")))]),
         _sentence([_Span(published), _Span(publisher)]),
+        # Other kinds' notes are where reference managers keep their own records.
+        _sentence([_Span(field("note") if kind == "unpublished" else "")]),
     ]
     rest = [span for sentence in sentences for span in sentence]
     for link in _links(fields):
@@ -201,6 +200,12 @@ def _reference(key: str, kind: str, fields: Fields) -> _Reference:
     written_year = field("year", "date")
     year = re.search(r"\d{4}", written_year)
     return _Reference(authors, year[0] if year else written_year or "n.d.", opening, rest)
+
+
+def _edition(written: str) -> str:
+    if written.isdigit():
+        return f"Edition {written}"
+    return f"{written} edition" if written.isalnum() else written
 
 
 def _sentence(parts: list[_Span], start: str = "") -> list[_Span]:
@@ -229,7 +234,7 @@ def _links(fields: Fields) -> Iterator[_Span]:
         known.append(arxiv[1])
         yield _Span(f"arXiv:{arxiv[1]}", address=f"https://arxiv.org/abs/{arxiv[1]}")
     for name in ("url", "howpublished", "note"):
-        if found := _WEB_ADDRESS.search(fields.get(name, "").replace("{\\_}", "_")):
+        if found := _WEB_ADDRESS.search(_BRACED_SIGN.sub(r"\1", fields.get(name, ""))):
             address = found[0].replace("\\", "")
             if not unquote(address).endswith(tuple(known)):
                 yield _Span(address, address=address)

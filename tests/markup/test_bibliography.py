@@ -82,6 +82,7 @@ def test_repeated_authors_and_years_get_letters_in_the_order_of_the_list():
     ("fields", "expected"),
     [
         (r"url = {https://a.test/~x%20y\_z?a=1\&b=2}", ["https://a.test/~x%20y_z?a=1&b=2"]),
+        (r"url = {https://a.test/{~}x{\%}20y}", ["https://a.test/~x%20y"]),
         (r"howpublished = {\url{http://a.test/x}}", ["http://a.test/x"]),
         (
             "doi = {https://doi.org/10.1/x}, url = {http://dx.doi.org/10.1/x}",

@@ -85,10 +85,11 @@ def test_labels_and_styles_stay_inside(draw):
         ("flowchart LR", 1, "shows nothing"),
         ('flowchart LR\n A\n click A "https://a.test"', 1, "a link"),
         ('flowchart LR\n A["$$x^2$$"]', 1, "a formula"),
-        ("flowchart LR\n" + "A-->B\n" * 200, 1, "arrows. Split it"),
+        ("flowchart LR\n" + "A-->B\n" * 100, 1, "80 arrows"),
+        ("classDiagram\n" + "A-->B\n" * 200, 1, "150 lines"),
         ("pie\n" + " " * 5000, 1, "5,000 characters"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_faults_give_the_line(draw, source, line, said):
     with pytest.raises(DiagramError, match=re.escape(said)) as raised:

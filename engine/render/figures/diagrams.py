@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
 MOST_CHARACTERS = 5_000
+MOST_LINES = 150
 MOST_EDGES = 80
+"""Of a flowchart. The time to lay one out grows with the square of its size."""
 _LONGEST_LABEL = 600
 
 _PREFIX = "\0"
@@ -56,12 +58,17 @@ _CONFIG: dict[str, Any] = {
     "htmlLabels": False,
     "deterministicIds": True,
     "handDrawnSeed": 1,
-    "flowchart": {"htmlLabels": False, "nodeSpacing": 30, "rankSpacing": 36, "padding": 10},
+    "flowchart": {"htmlLabels": False, "nodeSpacing": 30, "padding": 10},
     "sequence": {"mirrorActors": False, "width": 110, "height": 46, "diagramMarginX": 8},
     "gantt": {"useWidth": 760, "fontSize": 15, "sectionFontSize": 15, "barHeight": 26},
     "journey": {"textPlacement": "tspan"},
     "timeline": {"textPlacement": "tspan"},
-    "themeCSS": ".tick text{font-size:13px}",
+    "pie": {"legendPosition": "bottom"},
+    # Mermaid's own rules colour and centre these labels only when they are HTML.
+    "themeCSS": (
+        f"text.task,text.journey-section{{fill:{_INK}!important}}.tick text{{font-size:13px}}"
+        ".mindmap-node>circle~.label text{text-anchor:middle}"
+    ),
     "themeVariables": {
         "primaryColor": _TINT,
         "primaryBorderColor": "#0b5c8f",
@@ -73,6 +80,9 @@ _CONFIG: dict[str, Any] = {
         "edgeLabelBackground": "#fdfcf9",
         "noteBkgColor": "#fbf1d5",
         "noteBorderColor": "#b08a2e",
+        "sequenceNumberColor": "#ffffff",
+        "activeTaskBkgColor": _SLICES[0],
+        "activeTaskBorderColor": "#0b5c8f",
         "critBkgColor": _SLICES[1],
         "critBorderColor": "#a63c10",
         "pieOpacity": "1",
@@ -109,6 +119,8 @@ def diagram_svg(source: str) -> Diagram:
 
     if len(source) > MOST_CHARACTERS:
         raise DiagramError(1, f"this diagram has over {MOST_CHARACTERS:,} characters. Split it.")
+    if len(list(_statements(source))) > MOST_LINES:
+        raise DiagramError(1, f"this diagram has over {MOST_LINES} lines. Split it.")
     try:
         root = ElementTree.fromstring(_drawn(source))
     except RuntimeError as error:
@@ -128,7 +140,7 @@ def diagram_svg(source: str) -> Diagram:
     view_box = tuple(round(float(n), 2) for n in root.get("viewBox", "").split())
     if len(view_box) != 4 or not label:
         raise DiagramError(1, "this diagram shows nothing. Add to it, or remove it.")
-    root.tag, root.attrib = "g", {"style": root.get("style", "")}
+    root.tag, root.attrib = "g", {"color": _INK, "style": root.get("style", "")}
     return Diagram(ElementTree.tostring(root, encoding="unicode"), view_box, label)
 
 
@@ -188,8 +200,8 @@ def _located(error: RuntimeError, source: str) -> DiagramError:
         number, text = lines[min(max(int(place[1]), 1), len(lines)) - 1]
         return DiagramError(
             number,
-            f"Mermaid can't read `{text.strip()[:80]}`. Check its arrows and brackets, and put "
-            "a label with punctuation in double quotes.",
+            f"Mermaid can't read `{text.strip()[:80]}`. Check the arrows and brackets up to "
+            "there, and put a label with punctuation in double quotes.",
         )
     problem = said.partition("\n")[0].rstrip(".")
     return DiagramError(1, f"Mermaid can't draw this diagram: {problem}. Mend its source.")
