@@ -24,7 +24,7 @@ from engine.render.site.relocation import for_whole_course, from_top
 _HEADING = re.compile(r"<h([1-6])>(.*)</h\1>", re.DOTALL)
 _LAST_PIECE = re.compile(rf" ?({TOKEN.pattern})$")
 _ID = re.compile(r"""<[a-zA-Z][^<>]*?\s(?:id|name)=["']([^"'<>]+)""")
-_EXPLORER = re.compile(r'<figure [^<>]*?data-explorer="(\w+)"')
+_EXPLORER = re.compile(r'<figure [^<>]*?data-explorer="([^"]+)"')
 _LOST_LINE = re.compile(f"{LOST_LINE}?")
 
 

@@ -78,7 +78,7 @@ class Page:
                 )
             self._variables |= state
             self._owners |= dict.fromkeys(state, node)
-        self._templates = templates
+        self.templates = templates
         self._plain: dict[str, Any] = {}
         self._anchors: dict[str, int] = {}
 
@@ -153,7 +153,7 @@ class Page:
         return self.pieces.add(shown.html(), shown.text, value=not shown.given)
 
     def part(self, template: str, /, **context: object) -> str:
-        return self._templates.render(f"parts/{template}.html", **context)
+        return self.templates.render(f"parts/{template}.html", **context)
 
     def anchor(self, text: str, *, exact: bool = False) -> str:
         """An id that no other element on the page has."""

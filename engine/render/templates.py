@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from engine.course.files import Toml, read_toml
 from engine.faults import CourseError, Fault
 from engine.resources import bundled
 from engine.store import records
@@ -14,11 +15,13 @@ from engine.store.disk import Disk
 if TYPE_CHECKING:
     import jinja2
 
+EXPLORERS = "assets/explorers/"
 _NOT_OF_THE_SITE = ("report", "starter")
 
 
 class Templates:
     def __init__(self, disk: Disk, course_root: Path, cache: Path) -> None:
+        self._disk = disk
         self._folders = (course_root / "templates", bundled("templates"))
         self._cache = cache / "templates"
         self.paths = {
@@ -34,6 +37,9 @@ class Templates:
                 raise CourseError(Fault(Path(path), 0, message))
         self.digests = {name: disk.digest(path) for name, path in self.paths.items()}
         self.digest = records.digest(self.digests)
+
+    def toml(self, name: str) -> Toml:
+        return read_toml(self._disk, Path(self.paths[name]))
 
     def render(self, template: str, /, **context: object) -> str:
         import traceback

@@ -66,7 +66,7 @@ class Figures:
         if isinstance(result, Missing):
             return result
         try:
-            data = explorer_input(kind, result, options)
+            data = explorer_input(self._page.templates, kind, result, options)
         except ValueError as error:
             return Missing(str(error))
         return self._figure(chart, caption, id, {"kind": kind, "data": data})

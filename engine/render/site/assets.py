@@ -10,7 +10,7 @@ from engine.course.folder_contents import MEDIA
 from engine.course.reader import Course
 from engine.faults import CourseError, Fault
 from engine.render.model import ASSETS, SiteFile
-from engine.render.templates import Templates
+from engine.render.templates import EXPLORERS, Templates
 from engine.store.disk import ABSENT, Disk
 
 _URL = re.compile(r"""url\(\s*+["']?(?![a-z]+:|//|#)([^"')?#]+)""", re.IGNORECASE)
@@ -27,6 +27,7 @@ def asset_files(course: Course, templates: Templates, disk: Disk) -> dict[str, S
         )
         for name, path in templates.paths.items()
         if name.startswith("assets/")
+        and not (name.startswith(EXPLORERS) and name.endswith(".toml"))
     }
     for sheet in course.config.css:
         files[_site_path(sheet)] = _copy(course, disk, sheet, (".css",))
