@@ -4,6 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 EDITIONS = ("student", "self-study", "instructor")
+"""Each shows more answers than the one before it."""
+SITE = "site"
 CACHE_FOLDER = ".lessonproof"
 MANIFEST = ".lessonproof-site.json"
 
@@ -33,14 +35,19 @@ def default_course() -> Path:
     return here if holds_course(here) else here / "lessons"
 
 
-def output_folder(options: Options, edition: str) -> Path:
-    """A trial or an answer key gets a folder of its own, so that it never replaces the site."""
+def output_folder(options: Options, usual_edition: str) -> Path:
+    """A trial or another edition gets a folder of its own, so that it never replaces the site.
+
+    `usual_edition` is the one that course.toml gives the course or the variant.
+    """
     if options.out is not None:
         return options.out.resolve()
+    edition = options.edition or usual_edition
+    for_readers = "student" if usual_edition == "instructor" else usual_edition
     parts = [
         options.variant,
-        "instructor" if edition == "instructor" else None,
+        edition if edition != for_readers else None,
         "trial" if options.settings else None,
         "only" if options.only else None,
     ]
-    return Path("-".join(["site", *filter(None, parts)])).resolve()
+    return Path("-".join([SITE, *filter(None, parts)])).resolve()

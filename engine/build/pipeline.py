@@ -10,7 +10,8 @@ from engine.check.links import check_links
 from engine.course.reader import Course, passed_over
 from engine.exchange.notebook.contents import notebook_files
 from engine.faults import CourseError, Fault, raise_faults, short_path
-from engine.options import Options
+from engine.options import SITE, Options
+from engine.publish.editions import refuse_to_reveal
 from engine.publish.manifest import Manifest, refuse_to_replace, refuse_unsafe_folder
 from engine.publish.writer import publish
 from engine.render.allow_list import allow_lists
@@ -84,17 +85,19 @@ def prepare(workspace: Workspace, *, publishing: bool = False) -> Prepared:
 
 
 def _build(workspace: Workspace) -> list[str]:
-    refuse_unsafe_folder(workspace.out, workspace.options.course)
+    options, out = workspace.options, workspace.out
+    refuse_unsafe_folder(out, options.course)
+    refuse_to_reveal(options, workspace.config, workspace.edition, out, workspace.disk)
     try:
         prepared = prepare(workspace, publishing=True)
     except CourseError as error:
         raise CourseError(*workspace.faults, *error.faults) from None
     raise_faults(workspace.faults)
-    options, files, out = workspace.options, prepared.files, workspace.out
-    if options.out is None and out.name != "site":
+    files = prepared.files
+    if options.out is None and out.name != SITE:
         files[".gitignore"] = SiteFile("ignore everything", lambda: b"*\n")
     real_data = [n for n, sha256 in prepared.about.data if sha256 and n in workspace.config.data]
-    manifest = Manifest(workspace.config.kind, real_data, sorted(files))
+    manifest = Manifest(workspace.config.kind, real_data, sorted(files), workspace.edition)
     changed = publish(out, files, manifest, workspace.disk, workspace.memo)
     notes = [*prepared.notes, *map(str, prepared.typed)]
     home = short_path(out / "index.html")

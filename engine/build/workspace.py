@@ -36,10 +36,10 @@ class Workspace:
         self.cache = Cache(options.course / CACHE_FOLDER)
         self.disk = Disk(self.cache.folder, fresh=options.fresh)
         self.config = read_config(self.disk, options.course)
-        edition, variant_settings = _variant(self.config, options)
-        self.edition = options.edition or edition
+        self.usual_edition, variant_settings = _variant(self.config, options)
+        self.edition = options.edition or self.usual_edition
         self.overrides = overrides_in_order(variant_settings, options.settings)
-        self.out = output_folder(options, self.edition)
+        self.out = output_folder(options, self.usual_edition)
         self.disk.output = str(self.out)
         self.libraries = Libraries(self.disk)
         source = [self.disk.digest(path) for path in self.disk.tree(PACKAGE, skip=("_bundled",))]

@@ -14,6 +14,8 @@ class Manifest(NamedTuple):
     real_data: list[str]
     """The data sets whose real files the pages were built from."""
     files: list[str]
+    edition: str
+    """Empty in a site from before editions were recorded."""
 
     def encode(self) -> bytes:
         return json.dumps(self._asdict(), indent=1).encode() + b"\n"
@@ -27,7 +29,8 @@ def read_manifest(out: Path) -> Manifest | None:
         saved = json.loads(path.read_bytes())
         # Whatever the file says, nothing outside the site is ever ours to remove.
         files = [name for name in saved["files"] if _stays_inside(name)]
-        return Manifest(str(saved["kind"]), list(saved["real_data"]), files)
+        edition = str(saved.get("edition", ""))
+        return Manifest(str(saved["kind"]), list(saved["real_data"]), files, edition)
     except (ValueError, KeyError, TypeError, AttributeError):
         message = (
             "this list of the site's files is damaged. Restore it, or remove the old site's "

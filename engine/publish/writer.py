@@ -37,7 +37,7 @@ def publish(
         moves = _with_new_folders(staged)
         # Until the last rename it lists both sites' files, so a killed build orphans none.
         real_data = sorted({*manifest.real_data, *(earlier.real_data if earlier else ())})
-        both = Manifest(manifest.kind, real_data, sorted(owned | files.keys()))
+        both = manifest._replace(real_data=real_data, files=sorted(owned | files.keys()))
         (staging / "both").write_bytes(both.encode())
         (staging / "final").write_bytes(manifest.encode())
         if both != earlier:

@@ -71,7 +71,9 @@ def find_changes(options: Options, progress: Progress) -> Changes:
 def _find_changes(workspace: Workspace) -> Changes:
     options = workspace.options
     # A trial is compared with the real site, not with the trial before it.
-    site = workspace.out = output_folder(options._replace(settings=(), only=()), workspace.edition)
+    site = workspace.out = output_folder(
+        options._replace(settings=(), only=()), workspace.usual_edition
+    )
     manifest = read_manifest(site)
     if manifest is None:
         message = (

@@ -28,6 +28,7 @@ jobs:
       - run: python -m pip install -r requirements.txt
       # This fails if a data set can't be had, so practice data is never published.
       - run: lessonproof fetch
+      # This fails if course.toml asks for the instructor's edition, which holds every answer.
       - run: lessonproof build --out site
       - uses: actions/upload-pages-artifact@v4
         with:

@@ -139,11 +139,11 @@ def test_data_goes_in_only_where_it_is_public(project):
 
 
 def test_a_course_can_keep_its_code_to_itself(project):
-    project.lesson("{{ one }}", "HIDDEN = 1\n@experiment\ndef one():\n    return 1").build(
-        "--edition", "self-study"
-    )
+    project.lesson("{{ one }}", "HIDDEN = 1\n@experiment\ndef one():\n    return 1")
+    project.build("--edition", "self-study", "--out", "site")
     assert any(b"HIDDEN" in content for content in unpacked(project.site).values())
-    project.write({"course.toml": "notebooks = false"}).build("--edition", "self-study")
+    project.write({"course.toml": "notebooks = false"})
+    project.build("--edition", "self-study", "--out", "site")
     assert not any(b"HIDDEN" in content for content in unpacked(project.site).values())
     assert not project.page().select("a[href$='.zip']")
     assert "true or false" in project.write({"course.toml": 'notebooks = "no"'}).fail()

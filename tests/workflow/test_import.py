@@ -207,7 +207,7 @@ def test_solutions_and_what_needs_them_stay_out_of_the_student_edition(project):
     assert "cell 7: this looks like a solution" in out
     assert texts(project, "samp") == ["2"]
     assert not any(b"secret" in content for content in snapshot(project.site).values())
-    project.build("--edition", "self-study")
+    project.build("--edition", "self-study", "--out", "site")
     assert all(f"{n} secret" in project.page().text for n in ("first", "second", "third", "fourth"))
 
 
