@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 from engine.render.values.paths import value_at
 from engine.run.worker.calling import seed_from, simulate
 from engine.run.worker.encoding import plain_result
+from engine.run.worker.number_types import Exact
 
 _ENGINE = Path(__file__).resolve().parent
 
@@ -117,6 +118,8 @@ def _sha256(path: Path) -> str:
 
 
 def _same(shown: Any, here: Any) -> bool:
+    if isinstance(here, Exact):  # JSON holds its digits as text.
+        return bool(shown == repr(here))
     if isinstance(shown, float) and isinstance(here, float):
-        return math.isclose(shown, here, rel_tol=1e-9, abs_tol=1e-12)
+        return math.isclose(shown, float(repr(here)), rel_tol=1e-9, abs_tol=1e-12)
     return bool(shown == here)

@@ -11,6 +11,7 @@ from engine.render.page import Page
 from engine.render.values import formats, paths
 from engine.render.values.traced import show
 from engine.run.plain import Frame, Unquotable
+from engine.run.worker.number_types import Float32
 
 PASSED, FAILED, NOT_CHECKED = "passed", "failed", "not checked"
 
@@ -86,6 +87,8 @@ def matches(value: Any, expected: Any, within: Decimal | None) -> bool:
         )
     if not _is_finite(value):
         return False
+    if isinstance(value, Float32) and matches(float(value), expected, within):
+        return True  # A pin may also hold the digits that it has as a plain float.
     computed = formats.exact(value)
     if within is not None:
         return bool(abs(computed - expected) <= within)
@@ -95,7 +98,7 @@ def matches(value: Any, expected: Any, within: Decimal | None) -> bool:
 
 
 def _is_finite(value: Any) -> bool:
-    return type(value) is int or (type(value) is float and math.isfinite(value))
+    return type(value) is int or (isinstance(value, float) and math.isfinite(value))
 
 
 def _decimals(expected: Decimal) -> int:

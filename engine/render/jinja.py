@@ -14,6 +14,7 @@ from engine.render.values import formats
 from engine.render.values.paths import NoSuchField
 from engine.render.values.traced import FormattedTooEarly, Record, Rows, Shown, inside, show
 from engine.run.plain import Unquotable
+from engine.run.worker.number_types import Exact
 
 CLAIM_START, CLAIM_END = "\ufddc", "\ufddd"
 _ORDERINGS = ("lt", "lteq", "gt", "gteq")
@@ -161,7 +162,8 @@ def _round(value: Any, precision: int = 0, method: str = "common") -> Any:
     if isinstance(value, Missing):
         return value
     if method == "common" and isinstance(value, float) and math.isfinite(value):
-        return float(formats.rounded(formats.exact(value), precision))
+        rounded = formats.rounded(formats.exact(value), precision)
+        return Exact(rounded) if isinstance(value, Exact) else float(rounded)
     return jinja2.filters.do_round(value, precision, method)  # type: ignore[arg-type]
 
 

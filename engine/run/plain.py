@@ -1,6 +1,7 @@
 """The plain values that workers hand to pages. Reading them imports no science.
 
-Beside these types there are only None, bool, int, float, str, list and dict.
+Beside these types there are only None, bool, int, float, str, list and dict, and the floats of
+`engine.run.worker.number_types`.
 """
 
 from typing import Any, NamedTuple

@@ -115,7 +115,9 @@ def _values(page: Page, article: Article) -> Iterator[_Value]:
         if quote.path in taken or not (steps := path_steps(quote.path)):
             continue
         value = look_up(Pin(quote.path, steps, None, None, False, "", 0, (quote.path,)))
-        number = type(value.computed) in (int, float) and math.isfinite(value.computed)
+        number = type(value.computed) is int or (
+            isinstance(value.computed, float) and math.isfinite(value.computed)
+        )
         if number and repr(value.computed) == quote.value:
             known = quoted.get(quote.path)
             decimals = max(_shown_decimals(quote.text), known.decimals or 0 if known else 0)

@@ -18,6 +18,7 @@ from engine.render.values.paths import value_at
 from engine.resources import PACKAGE
 from engine.run.keys import CHART_STYLE, relative_path
 from engine.run.published_files import reached_code
+from engine.run.worker.number_types import Exact, Real
 
 MOST_DATA_MB = 500
 _FIXED_TIME = (1980, 1, 1, 0, 0, 0)
@@ -118,6 +119,8 @@ def _values(takeaway: Takeaway) -> dict[str, list[tuple[str, list[Any], Any]]]:
         name, *steps = path_steps(path) or ("",)
         value = value_at(plain.get(str(name)), steps)
         # A fence's variable may have changed since the page quoted it.
+        if isinstance(value, Real) and shown == repr(value):
+            value = shown if isinstance(value, Exact) else float(shown)
         if value is not None and shown in (value, json.dumps(value, default=str)):
             values.setdefault(str(name), []).append((path, steps, value))
     return values

@@ -2,6 +2,8 @@
 
 from decimal import ROUND_HALF_UP, Context, Decimal
 
+from engine.run.worker.number_types import Exact, as_written
+
 MOST_DECIMALS = 30
 _EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
 _SMALL = (
@@ -15,7 +17,7 @@ _SCALES = ((10**9, "billion"), (10**6, "million"), (1000, "thousand"), (100, "hu
 
 def exact(value: float) -> Decimal:
     """The number as Python prints it, so that 1.005 is a half and rounds up."""
-    return Decimal(int(value)) if isinstance(value, int) else Decimal(float.__repr__(value))
+    return Decimal(int(value)) if isinstance(value, int) else Decimal(as_written(value))
 
 
 def rounded(value: Decimal, decimals: int) -> Decimal:
@@ -45,6 +47,8 @@ def default(value: float) -> str:
         is_year = 1900 <= value <= 2100
         return f"{int(value)}" if is_year else f"{int(value):,}"
     decimal = exact(value)
+    if isinstance(value, Exact) and value.ends:  # Its digits were chosen, so all of them show.
+        return as_written(value) if "e" in as_written(value) else f"{decimal:,f}"
     if not decimal:
         return "0"
     significant = rounded(decimal, 3 - decimal.adjusted()).normalize(_EXACT)

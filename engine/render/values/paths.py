@@ -69,7 +69,7 @@ def numbers(value: Any, path: str, longest_list: int) -> Iterator[tuple[str, flo
     """Every number in a result with its path, but for those in longer lists."""
     if isinstance(value, Frame):
         value = value.rows
-    if type(value) in (int, float):
+    if type(value) is int or isinstance(value, float):
         yield path, value
     elif isinstance(value, dict):
         for key, item in value.items():

@@ -10,10 +10,12 @@ from markupsafe import escape
 from engine.course.markers import FIELD, VALUE, VALUE_END, without_markers
 from engine.render.values import formats, paths
 from engine.run.plain import Frame
+from engine.run.worker.number_types import Exact, Float16, Float32, Real, as_written
 
 GIVEN = "given"
 """The path of a constant that the author typed on purpose."""
 DASH = "–"
+_NOT_FINITE = {"None": DASH, "nan": DASH, "inf": "∞", "-inf": "−∞"}
 SHOWN = re.compile(f"{VALUE}([^{FIELD}]*){FIELD}([^{FIELD}]*){FIELD}([^{VALUE_END}]*){VALUE_END}")
 
 
@@ -56,7 +58,7 @@ class Shown(NamedTuple):
 
     @property
     def finite(self) -> bool:
-        return self.text != DASH or self.value == DASH
+        return _NOT_FINITE.get(self.value) != self.text
 
     def html(self) -> str:
         if self.given or not self.finite:
@@ -72,7 +74,19 @@ class _Traced:
         return str(show(self))
 
 
-class Number(_Traced, float):
+class Number(_Traced, Real):
+    pass
+
+
+class Number32(_Traced, Float32):
+    pass
+
+
+class Number16(_Traced, Float16):
+    pass
+
+
+class ExactNumber(_Traced, Exact):
     pass
 
 
@@ -130,7 +144,14 @@ class Rows(Sequence[Any]):
         return [*other, *self]
 
 
-_LEAVES: dict[type, type] = {float: Number, int: Integer, str: Text}
+_LEAVES: dict[type, type] = {
+    float: Number,
+    Float32: Number32,
+    Float16: Number16,
+    Exact: ExactNumber,
+    int: Integer,
+    str: Text,
+}
 
 
 def traced(plain: Any, path: str) -> Any:
@@ -147,7 +168,7 @@ def traced(plain: Any, path: str) -> Any:
 
 def inside(container: Record | Rows, key: Any) -> Any:
     """Raises NoSuchField."""
-    key = untraced(key)
+    key = key if isinstance(key, Exact) else untraced(key)
     if isinstance(container, Rows):
         frame = container.plain
         if (
@@ -179,21 +200,23 @@ def untraced(value: Any) -> Any:
         return [untraced(item) for item in value]
     if isinstance(value, str):
         return SHOWN.sub(r"\1", str.__str__(value))
-    if isinstance(value, Number | Integer):
-        return float(value) if isinstance(value, float) else int(value)
-    return value
+    if isinstance(value, Real):
+        return float(as_written(value))
+    return int(value) if isinstance(value, Integer) else value
 
 
 def show(value: Any, style: str = "number", decimals: int | None = None, path: str = "") -> Shown:
-    """Format one value. None, NaN and infinity become a dash, which prose refuses."""
+    """Format one value. None and NaN become a dash and infinity ∞, all of which prose refuses."""
     path = without_markers(getattr(value, "path", path))
     if isinstance(value, bool):
         return Shown(str(value).lower(), "yes" if value else "no", path)
     if isinstance(value, str):
         return Shown(str.__str__(value), str.__str__(value), path)
     if value is None or (isinstance(value, float) and not math.isfinite(value)):
-        return Shown("None" if value is None else repr(float(value)), DASH, path)
-    shown = Shown(repr(untraced(value)), formats.FILTERS[style](value, decimals), path)
+        text = "None" if value is None else repr(float(value))
+        return Shown(text, _NOT_FINITE[text], path)
+    in_full = as_written(value) if isinstance(value, float) else repr(untraced(value))
+    shown = Shown(in_full, formats.FILTERS[style](value, decimals), path)
     if shown.given and isinstance(value, float) and (style, decimals) == ("number", None):
         return shown._replace(text=f"{formats.exact(value):,f}")  # A constant keeps all its digits.
     return shown

@@ -8,13 +8,17 @@ import numbers
 import sys
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 from engine.run.plain import Frame
 from engine.run.worker.errors import AuthorError
+from engine.run.worker.number_types import Exact, Float16, Float32
 
 MOST_VALUES = 5_000_000
 DEEPEST = 50
+_NARROW_FLOATS = {2: Float16, 4: Float32}
+"""By their size in bytes."""
 
 
 def plain_result(name: str, value: object) -> Any:
@@ -30,7 +34,7 @@ class Encoder:
         self._in_property = False
 
     def plain(self, value: Any, path: str, depth: int = 0) -> Any:
-        if value is None or type(value) in (bool, int, float, str):
+        if value is None or type(value) in (bool, int, float, str, Float32, Float16):
             return value
         if depth > DEEPEST:
             raise AuthorError(f"{path[:80]}… nests over {DEEPEST} deep. Return something flatter.")
@@ -63,7 +67,11 @@ class Encoder:
             return str.__str__(value)
         if isinstance(value, numbers.Integral):
             return int(value)
-        if isinstance(value, numbers.Real | Decimal):
+        if isinstance(value, Decimal):
+            return Exact(value) if value.is_finite() else float("nan" if value.is_nan() else value)
+        if isinstance(value, numbers.Rational):
+            return Exact(Fraction(int(value.numerator), int(value.denominator)))
+        if isinstance(value, numbers.Real):
             return float(value)
         if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
             return str(value).removesuffix(" 00:00:00")
@@ -80,16 +88,18 @@ class Encoder:
             value = value.astype(float)
         if kind in "biuf":
             self._spend(value.size, path)
-            return value.tolist()
+            return _as_list(value)
         return self.plain(value.tolist(), path, depth + 1)
 
     def _from_pandas(self, pandas: Any, value: Any, path: str, depth: int) -> Any:
         if isinstance(value, pandas.DataFrame):
             return self._frame(value, path, depth)
         if isinstance(value, pandas.Series) and not _counts_rows(value.index):
-            return self._mapping(value.items(), len(value), path, depth)
+            return self._mapping(
+                zip(_as_list(value.index), _as_list(value), strict=True), len(value), path, depth
+            )
         if hasattr(value, "tolist"):
-            return self.plain(value.tolist(), path, depth + 1)
+            return self.plain(_as_list(value), path, depth + 1)
         if isinstance(value, pandas.Interval | pandas.Period):
             return str(value)
         return self._scalar(value, path, depth)
@@ -99,10 +109,10 @@ class Encoder:
         index = frame.index
         # Sorting shuffles the row numbers. Beside numbered columns, they are a matrix's labels.
         numbered = _counts_rows(index if frame.columns.dtype.kind in "iu" else _in_order(index))
-        columns = [(name, column.tolist()) for name, column in frame.items()]
+        columns = [(name, _as_list(column)) for name, column in frame.items()]
         levels = [] if numbered or frame.empty else list(enumerate(index.names))
         labels = [
-            (" " * level if name is None else name, index.get_level_values(level).tolist())
+            (" " * level if name is None else name, _as_list(index.get_level_values(level)))
             for level, name in levels
             if name is None or name not in list(frame.columns)
         ]
@@ -131,6 +141,8 @@ class Encoder:
 
     def _key(self, key: object, path: str) -> Any:
         plain = self.plain(key, f"a key of {path}")
+        if isinstance(plain, Float32):  # So that the key as it is written finds it.
+            plain = float(repr(plain))
         if isinstance(plain, dict):
             plain = list(plain.values())
         return ", ".join(str(p) for p in plain if p != "") if isinstance(plain, list) else plain
@@ -159,6 +171,19 @@ class Encoder:
                 "@fixture, and return only what the page quotes."
             )
         self._count += count
+
+
+def _as_list(array: Any) -> Any:
+    """`tolist` alone would widen a float32 0.7 to 0.699999988079071."""
+    dtype = getattr(array.dtype, "subtype", array.dtype)  # A sparse column has one.
+    narrow = _NARROW_FLOATS.get(getattr(dtype, "itemsize", 0))
+
+    def narrowed(item: Any) -> Any:
+        if isinstance(item, list):
+            return list(map(narrowed, item))
+        return narrow(item) if narrow and isinstance(item, float) else item
+
+    return narrowed(array.tolist()) if narrow and array.dtype.kind == "f" else array.tolist()
 
 
 def _in_order(index: Any) -> Any:
