@@ -68,6 +68,11 @@ class Companion:
         for path in Path(folder).expanduser().glob(f"*{Path(file).suffix}") if folder else ():
             if path.is_file() and _sha256(path) == sha256:
                 return path.absolute()
+        if not url:
+            raise FileNotFoundError(
+                f"Ask the course's author for {file}, and put it in the folder that the "
+                "environment variable LESSONPROOF_DATA names."
+            )
         import pooch
 
         return Path(pooch.retrieve(url, f"sha256:{sha256}", file, self._top / "data" / name))

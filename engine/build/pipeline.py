@@ -3,10 +3,12 @@
 from collections import Counter
 from typing import NamedTuple
 
-from engine.build.about import about_site
+from engine.build.about import about_site, published_overrides
 from engine.build.articles import lesson_articles, load_renderer
 from engine.build.workspace import Workspace, in_workspace
 from engine.check.links import check_links
+from engine.check.secrets import secrets_in_code, secrets_in_settings
+from engine.course.addresses import is_open_address
 from engine.course.reader import Course, passed_over
 from engine.exchange.notebook.contents import notebook_files
 from engine.faults import CourseError, Fault, raise_faults, short_path
@@ -36,6 +38,8 @@ class Prepared(NamedTuple):
     notes: list[str]
     """What the author should know even when nothing is wrong."""
     about: About
+    secrets: list[Fault]
+    """Among the workspace's faults. They stand only in the way of publishing."""
 
     @property
     def typed(self) -> list[Fault]:
@@ -77,11 +81,15 @@ def prepare(workspace: Workspace, *, publishing: bool = False) -> Prepared:
     allowed = allow_lists(course, plans, articles, results, workspace)
     about = about_site(workspace, nodes, allowed, results)
     notebooks = notebook_files(course, allowed, results, workspace)
+    secrets = secrets_in_code(course, allowed, notebooks, workspace)
+    overrides = published_overrides(workspace, allowed)
+    secrets += secrets_in_settings(course, overrides, workspace.options.variant, workspace)
+    faults += secrets
     files = site_files(course, articles, about, templates, notebooks, workspace)
     whole_course = not workspace.options.only
     files |= check_links(course, articles, files, workspace.disk, faults, whole_course=whole_course)
     notes = _notes(workspace, plans, practice) + passed_over(workspace.disk, course)
-    return Prepared(course, plans, results, templates, articles, files, notes, about)
+    return Prepared(course, plans, results, templates, articles, files, notes, about, secrets)
 
 
 def _build(workspace: Workspace) -> list[str]:
@@ -115,6 +123,13 @@ def _notes(workspace: Workspace, plans: list[LessonPlan], practice: list[str]) -
             or "none"
         )
         for override in workspace.overrides
+    ]
+    notes += [
+        f"The url of {name} may hold a secret, so notebooks tell students to ask for the file."
+        for name, path in workspace.data_sets.found.items()
+        if path
+        and workspace.config.notebooks
+        and not is_open_address(workspace.config.data[name].url)
     ]
     if practice:
         notes.append(

@@ -7,6 +7,7 @@ from engine.cli.arguments import add_course, course_folder
 from engine.cli.console import Console
 from engine.faults import CourseError, raise_faults
 from engine.options import Options
+from engine.run.datasets import shown_address
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +26,7 @@ def _fetch(workspace: Workspace) -> None:
         try:
             path = workspace.data_sets.real_file(data_set)
             if path is None:
-                raise workspace.data_sets.missing(data_set, f"from {data_set.url}")
+                raise workspace.data_sets.missing(data_set, f"from {shown_address(data_set)}")
             print(f"{data_set.name}: {path}")
         except CourseError as error:
             workspace.faults += error.faults

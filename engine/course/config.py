@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from engine.course.addresses import is_open_address, is_plain
 from engine.course.files import Toml, read_toml
 from engine.faults import Fault, raise_faults, suggest
 from engine.options import EDITIONS
@@ -214,6 +215,8 @@ def _data_set_faults(toml: Toml, name: str, data: dict[str, str]) -> list[Fault]
 
 def _data_set(toml: Toml, name: str, data: dict[str, str]) -> DataSet:
     from_url = re.split(r"[/\\:]", unquote(urlsplit(data["url"]).path))[-1].strip(".")
+    if not (is_plain(from_url) or is_open_address(data["url"])):  # The name may be the token.
+        from_url = name + "".join(filter(is_plain, Path(from_url).suffixes[-2:]))
     return DataSet(
         name=name,
         url=data["url"],

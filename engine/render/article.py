@@ -71,7 +71,7 @@ def render_article(page: Page) -> tuple[Article, Masked]:
         explorers=tuple(sorted(set(_EXPLORER.findall(html)))),
         search=search.entry(lesson, title, sections, terms),
         printed=for_whole_course(html, lesson, page.course.slugs),
-        steps=steps(html) if page.plan.all_nodes else (),
+        steps=steps(html) if page.plan.all_nodes or "data-listing" in html else (),
         values=shown_values(html),
         used=(
             *(source.name for source in sources(page)),

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from engine.course.addresses import is_open_address
 from engine.course.config import Config, DataSet
 from engine.faults import CourseError, Fault
 from engine.run.progress import Progress
@@ -10,6 +11,11 @@ from engine.store.disk import ABSENT, Disk
 
 DATA_VARIABLE = "LESSONPROOF_DATA"
 _CONNECT_SECONDS, _READ_SECONDS = 4, 60
+
+
+def shown_address(data_set: DataSet) -> str:
+    """A workflow's log is often public."""
+    return data_set.url if is_open_address(data_set.url) else "its url in course.toml"
 
 
 class DataSets:
@@ -81,7 +87,7 @@ class DataSets:
         import pooch
         import requests
 
-        self._progress.say(f"downloading {data_set.name} from {data_set.url}")
+        self._progress.say(f"downloading {data_set.name} from {shown_address(data_set)}")
         pooch.get_logger().setLevel("WARNING")
         try:
             pooch.retrieve(
@@ -94,8 +100,11 @@ class DataSets:
         except requests.ConnectionError:
             self.unreachable = True
         except requests.RequestException as error:
+            # Its own text quotes the address, or a signed one that the server redirected to.
+            reply = error.response
+            reason = type(error).__name__ if reply is None else f"HTTP status {reply.status_code}"
             message = (
-                f'the download of "{data_set.name}" failed ({error}). Check url, or try again.'
+                f'the download of "{data_set.name}" failed ({reason}). Check url, or try again.'
             )
             raise self._fault(data_set, message) from None
         except ValueError as error:

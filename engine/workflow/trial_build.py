@@ -17,6 +17,7 @@ def trial_build(workspace: Workspace, *, publishing: bool = False) -> tuple[Prep
         raise CourseError(*workspace.faults, *error.faults) from None
     files = {lesson.slug: lesson.file for lesson in prepared.course.lessons}
     on_pages = {fault for article in prepared.articles for fault in article.faults}
+    on_pages.update(prepared.secrets)
     links = {(files[a.slug], link.line) for a in prepared.articles for link in a.links}
     return prepared, [
         fault

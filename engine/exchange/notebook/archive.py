@@ -7,6 +7,7 @@ import sys
 import zipfile
 from typing import Any
 
+from engine.course.addresses import is_open_address
 from engine.course.pins import path_steps
 from engine.course.scan import Import
 from engine.exchange.notebook.cells import notebook, set_up
@@ -103,7 +104,8 @@ def _data_sets(takeaway: Takeaway) -> dict[str, tuple[str, str, str]]:
     for node in takeaway.allowed.nodes:
         if node.data_file:
             data_set = takeaway.course.config.data[node.name]
-            origin = data_set.url if node.kind == "data" else data_set.practice.replace(":", ".")
+            url = data_set.url if is_open_address(data_set.url) else ""
+            origin = url if node.kind == "data" else data_set.practice.replace(":", ".")
             found[node.name] = (origin, data_set.sha256, data_set.file)
     return found
 

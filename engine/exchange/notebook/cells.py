@@ -7,6 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+from engine.course.addresses import is_open_address
 from engine.exchange.notebook.contents import Takeaway
 from engine.run.node import Node, with_ancestors
 
@@ -56,6 +57,12 @@ def set_up(takeaway: Takeaway, missing: list[str]) -> str:
     for node in takeaway.allowed.nodes:
         if node.kind == "practice":
             paragraphs.append(f"Like the page, it uses simulated practice data for `{node.name}`.")
+        elif node.kind == "data" and not is_open_address(config.data[node.name].url):
+            paragraphs.append(
+                f"**Not included**: ask the course's author for the file of `{node.name}`, and put "
+                "it in the folder that the environment variable `LESSONPROOF_DATA` names. "
+                f"{_as_text(config.data[node.name].credit)}".strip()
+            )
         elif node.kind == "data":
             paragraphs.append(
                 f"`{node.name}` is downloaded once, unless the folder that `LESSONPROOF_DATA` "
