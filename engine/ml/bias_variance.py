@@ -10,9 +10,9 @@ from sklearn.base import clone, is_classifier
 from sklearn.utils import column_or_1d
 from sklearn.utils.parallel import Parallel, delayed
 
+from engine.ml._row_pairing import require_paired
+from engine.ml._table_arguments import take
 from engine.ml.labels import positive_class
-from engine.ml.pairing import require_paired
-from engine.ml.rows import take
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from engine.ml.drift_bins import bin_values
-from engine.ml.pairing import require_paired
-from engine.ml.rows import require_columns
+from engine.ml._drift_bins import bin_values
+from engine.ml._row_pairing import require_paired
+from engine.ml._table_arguments import require_columns
 
 SOME_CHANGE = 0.1
 SIGNIFICANT_CHANGE = 0.25

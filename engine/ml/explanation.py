@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from engine.ml.rows import as_numbers, in_order
+from engine.ml._table_arguments import as_numbers, in_order
 
 # Takes many rows and gives one number for each, such as a column of predict_proba.
 Predict = Callable[[Any], ArrayLike]

@@ -13,8 +13,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import check_X_y
 from sklearn.utils.multiclass import type_of_target
 
-from engine.ml.pairing import require_paired
-from engine.ml.rows import as_numbers, column_names
+from engine.ml._row_pairing import require_paired
+from engine.ml._table_arguments import as_numbers, column_names
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from engine.ml._row_pairing import require_paired
 from engine.ml.cuts import Floats
 from engine.ml.labels import truth_and_predictions, truth_and_scores
 from engine.ml.metrics import Confusion
-from engine.ml.pairing import require_paired
 
 MEASURES = tuple(
     name for name in dir(Confusion) if isinstance(getattr(Confusion(1, 1, 1, 1), name), float)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from engine.ml.pairing import require_paired
+from engine.ml._row_pairing import require_paired
 
 _CLASSES_LISTED = 6
 

@@ -18,9 +18,9 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils.parallel import Parallel, delayed
 
+from engine.ml._table_arguments import take
 from engine.ml.cuts import Floats
 from engine.ml.refits import Bench, Split, Spread, Trial, take_apart
-from engine.ml.rows import take
 
 
 @dataclass(frozen=True)

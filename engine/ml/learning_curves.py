@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn import model_selection
 from sklearn.base import is_classifier
 
-from engine.ml.pairing import require_paired
+from engine.ml._row_pairing import require_paired
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.stats import rankdata
 from sklearn.linear_model import LinearRegression
 
+from engine.ml._table_arguments import column_names
 from engine.ml.explanation import (
     Explanation,
     Predict,
@@ -16,7 +17,6 @@ from engine.ml.explanation import (
     row_and_background,
     strongest_first,
 )
-from engine.ml.rows import column_names
 
 # Samples times columns (or pixels): 400 MB as float64.
 MAX_CELLS = 50_000_000

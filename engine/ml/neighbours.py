@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import check_array
 
-from engine.ml.rows import in_order
+from engine.ml._table_arguments import in_order
 
 MAX_GROUPS = 1000
 DISTANCES_AT_ONCE = 2_000_000

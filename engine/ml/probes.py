@@ -10,9 +10,9 @@ from sklearn.base import clone
 from sklearn.metrics import get_scorer
 from sklearn.utils.parallel import Parallel, delayed
 
+from engine.ml._row_pairing import require_paired
+from engine.ml._table_arguments import require_columns
 from engine.ml.explanation import Predict, outputs
-from engine.ml.pairing import require_paired
-from engine.ml.rows import require_columns
 
 
 @dataclass(frozen=True)

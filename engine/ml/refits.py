@@ -12,8 +12,8 @@ from sklearn.metrics import check_scoring
 from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
 from sklearn.pipeline import Pipeline
 
-from engine.ml.pairing import require_paired
-from engine.ml.rows import take
+from engine.ml._row_pairing import require_paired
+from engine.ml._table_arguments import take
 
 Positions = NDArray[np.intp]
 Split = tuple[Positions, Positions]

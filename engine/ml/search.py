@@ -16,10 +16,10 @@ from sklearn.model_selection import check_cv
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.parallel import Parallel, delayed
 
+from engine.ml._row_pairing import require_paired
+from engine.ml._search_plan import Ballot, Grid, Params, Plan, Seat
+from engine.ml._table_arguments import take
 from engine.ml.members import Votes, fit_family, prepare
-from engine.ml.pairing import require_paired
-from engine.ml.rows import take
-from engine.ml.search_plan import Ballot, Grid, Params, Plan, Seat
 
 
 @dataclass(frozen=True)

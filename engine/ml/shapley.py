@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.ml._table_arguments import as_numbers, column_names, in_order
 from engine.ml.explanation import (
     Explanation,
     Predict,
@@ -17,7 +18,6 @@ from engine.ml.explanation import (
     strongest_first,
 )
 from engine.ml.importance import Importance
-from engine.ml.rows import as_numbers, column_names, in_order
 
 # Each further player doubles the work.
 MAX_PLAYERS = 14

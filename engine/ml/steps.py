@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from engine.ml._row_pairing import require_paired
+from engine.ml._table_arguments import as_numbers, is_number, require_columns
 from engine.ml.cuts import Floats
 from engine.ml.gini import GiniSearch
 from engine.ml.labels import is_positive
-from engine.ml.pairing import require_paired
-from engine.ml.rows import as_numbers, is_number, require_columns
 
 
 class _Step(TransformerMixin, BaseEstimator):

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.validation import check_is_fitted
 
-from engine.ml.rows import column_names
+from engine.ml._table_arguments import column_names
 
 MAX_NODES = 255
 

@@ -14,7 +14,7 @@ from sklearn.base import clone
 from sklearn.model_selection import ParameterSampler, cross_val_score
 from sklearn.utils.parallel import Parallel, delayed
 
-from engine.ml.pairing import require_paired
+from engine.ml._row_pairing import require_paired
 
 Objective = Callable[[dict[str, Any]], float]
 

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.ml.tables import options as limits
-from engine.ml.tables.names import find_name
+from engine.ml.tables._name_matching import find_name
 from engine.ml.tables.options import ReadOptions
 from engine.ml.tables.reader import read_table
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from engine.ml.audit.columns import Kind
 from engine.ml.audit.target import Target
-from engine.ml.tables.layout import LeftOutRows
+from engine.ml.tables._layout import LeftOutRows
 from engine.ml.tables.reader import Note
 
 

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from engine.ml.audit.columns import Kind
 from engine.ml.audit.question import Question
-from engine.ml.tables.layout import LeftOutRows
-from engine.ml.tables.names import find_name
+from engine.ml.tables._layout import LeftOutRows
+from engine.ml.tables._name_matching import find_name
 from engine.ml.tables.reader import Table
 
 _UNUSABLE = {"empty": "no values", "constant": "one value only", "free text": "free text"}

@@ -13,7 +13,7 @@ from engine.ml.audit.overview import Screening, Suspect
 from engine.ml.audit.question import Question
 from engine.ml.audit.splits import sample_rows
 from engine.ml.audit.suspects import score_alone
-from engine.ml.tables.names import listed
+from engine.ml.tables._name_matching import listed
 
 MOST_FEATURES = 100
 SEARCHED_ROWS = 30_000

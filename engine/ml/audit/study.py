@@ -15,7 +15,7 @@ from engine.ml.audit.screening import MOST_FEATURES, Screened, screen_columns
 from engine.ml.audit.splits import NO_PART, Cases, Positions, sample_rows, split_rows
 from engine.ml.audit.suspects import Twins, find_twins
 from engine.ml.audit.target import read_target, require_both_classes
-from engine.ml.tables.layout import LeftOutRows
+from engine.ml.tables._layout import LeftOutRows
 from engine.ml.tables.reader import Table
 
 TRAINING, VALIDATION, TEST = range(3)

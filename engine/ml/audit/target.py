@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from engine.ml.labels import rarer_class
-from engine.ml.tables.layout import MISSING_MARKS
-from engine.ml.tables.names import find_name, listed, spelling_key
+from engine.ml.tables._layout import MISSING_MARKS
+from engine.ml.tables._name_matching import find_name, listed, spelling_key
 
 FEWEST_OF_A_CLASS = 20
 

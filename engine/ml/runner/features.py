@@ -11,7 +11,7 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.preprocessing import FunctionTransformer
 
-from engine.ml.rows import is_number
+from engine.ml._table_arguments import is_number
 
 MAX_CELLS = 250_000_000
 _TRIAL_ROWS = 50

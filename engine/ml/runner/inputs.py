@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from engine.ml.rows import require_columns
+from engine.ml._table_arguments import require_columns
 
 Kind = Literal["number", "text", "date"]
 Inputs = Mapping[str, Kind]

@@ -9,10 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import is_classifier, is_regressor
 
+from engine.ml.runner._load_checks import make_probes
+from engine.ml.runner._trained_model import Model, fit_model, true_values
 from engine.ml.runner.evaluators import USUAL, Evaluator, Outcome
 from engine.ml.runner.features import Catalogue, Feature
-from engine.ml.runner.model import Model, fit_model, true_values
-from engine.ml.runner.probes import make_probes
 from engine.ml.runner.sources import Batch, DataSource, Extractor, Split, labelled, read_rows
 from engine.ml.runner.storage import Saved, load_model, save_model
 

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from sklearn.model_selection import train_test_split
 
-from engine.ml.rows import require_columns
+from engine.ml._table_arguments import require_columns
 from engine.ml.runner.inputs import Inputs, conform
-from engine.ml.tables.names import find_name
+from engine.ml.tables._name_matching import find_name
 from engine.ml.tables.options import ReadOptions, require_size
 from engine.ml.tables.reader import read_table
 

@@ -18,11 +18,11 @@ from typing import Any
 
 from sklearn.exceptions import InconsistentVersionWarning
 
+from engine.ml.runner._load_checks import Probes, answer_probes, first_difference
+from engine.ml.runner._saved_steps import pack_step, unpack_feature
+from engine.ml.runner._trained_model import Model
 from engine.ml.runner.allowed import ALLOWED_TYPES
 from engine.ml.runner.features import Catalogue, Feature, learns
-from engine.ml.runner.model import Model
-from engine.ml.runner.packing import pack_step, unpack_feature
-from engine.ml.runner.probes import Probes, answer_probes, first_difference
 
 FORMAT = "lessonproof-runner"
 FORMAT_VERSION = 1

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
-from engine.ml.tables.columns import (
+from engine.ml.tables._column_types import (
     AmbiguousError,
     Distinct,
     TextColumn,
@@ -19,9 +19,9 @@ from engine.ml.tables.columns import (
     from_floats,
     plain_numbers,
 )
-from engine.ml.tables.files import Grid, read_delimited, read_workbook
-from engine.ml.tables.layout import LeftOutRows, find_layout
-from engine.ml.tables.names import find_name, tidy
+from engine.ml.tables._file_formats import Grid, read_delimited, read_workbook
+from engine.ml.tables._layout import LeftOutRows, find_layout
+from engine.ml.tables._name_matching import find_name, tidy
 from engine.ml.tables.options import MAX_BYTES, MAX_WORKBOOK_BYTES, ReadOptions, require_size
 
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}

@@ -13,8 +13,8 @@ import pyarrow.csv
 from clevercsv import Detector
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from engine.ml.tables.layout import HEAD_ROWS, looks_like_value
-from engine.ml.tables.names import find_name, listed
+from engine.ml.tables._layout import HEAD_ROWS, looks_like_value
+from engine.ml.tables._name_matching import find_name, listed
 from engine.ml.tables.options import ReadOptions, require_size
 
 _SEPARATORS = [",", ";", "\t", "|"]

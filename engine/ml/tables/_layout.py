@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from engine.ml.tables.names import spelling_key, tidy
+from engine.ml.tables._name_matching import spelling_key, tidy
 
 HEAD_ROWS = 60
 MISSING_MARKS = frozenset(

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from engine.ml.runner._trained_model import Model
 from engine.ml.runner.inputs import Inputs, conform
-from engine.ml.runner.model import Model
 
 _ROWS = 16
 

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from engine.ml.tables.dates import from_day_numbers, look_like_dates, read_dates
-from engine.ml.tables.layout import MISSING_MARKS
-from engine.ml.tables.names import INVISIBLE, listed, spelling_key, tidy
-from engine.ml.tables.numbers import are_codes, read_numbers
+from engine.ml.tables._dates import from_day_numbers, look_like_dates, read_dates
+from engine.ml.tables._layout import MISSING_MARKS
+from engine.ml.tables._name_matching import INVISIBLE, listed, spelling_key, tidy
+from engine.ml.tables._numbers import are_codes, read_numbers
 
 _SAMPLE = 500
 _MOST_LABELS = 5_000  # past this, values are keys, in which letter case can matter
