@@ -24,7 +24,7 @@ def address(tmp_path_factory):
         return Markup(templates.render(f"parts/{name}.html", **variables))
 
     def tabs(anchor, **bodies):
-        each = [dict(title=t, body=body, anchor=t.lower()) for t, body in bodies.items()]
+        each = [{"title": t, "body": body, "anchor": t.lower()} for t, body in bodies.items()]
         return part("tabs", anchor=anchor, tabs=each)
 
     fold = part("details", title="Why", anchor="why", body=Markup('<p id="größe">Folded</p>'))

@@ -1,8 +1,11 @@
 """Mermaid diagrams, drawn at build time as SVG that is shapes and text and nothing else."""
 
-import functools
+import json
+import os
 import re
+import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markupsafe import Markup, escape
@@ -12,6 +15,7 @@ if TYPE_CHECKING:
 
 MOST_CHARACTERS = 5_000
 MOST_LINES = 150
+MOST_SECONDS = 120
 MOST_EDGES = 80
 """Of a flowchart. The time to lay one out grows with the square of its size."""
 _LONGEST_LABEL = 600
@@ -21,7 +25,7 @@ _PREFIX = "\0"
 
 _SHAPES = {"circle", "ellipse", "line", "path", "polygon", "polyline", "rect", "text", "tspan"}
 _DEFINITIONS = {"clipPath", "filter", "linearGradient", "marker", "radialGradient", "symbol"}
-_DRAWN = {*_SHAPES, *_DEFINITIONS, "defs", "feDropShadow", "g", "stop", "svg", "switch", "use"}
+_DRAWN = {*_SHAPES, *_DEFINITIONS, "defs", "feDropShadow", "g", "stop", "svg", "switch"}
 _UNSEEN = {"desc", "style", "title"}
 _PROPERTIES = (
     *("alignment-baseline", "color", "display", "dominant-baseline", "fill", "font-size"),
@@ -34,15 +38,6 @@ _UNUSED_ATTRIBUTES = ("aria-", "class", "data-", "font-family", "name", "on", "r
 _REFERENCE = re.compile(r"url\(#([^)]+)\)")
 _FORMULA = re.compile(r"\$\$.+\$\$")
 _LONG_DECIMAL = re.compile(r"(?<=\.\d{3})\d+")
-
-# Mermaid makes up commit names, and fills in a date's missing parts from today's.
-_NO_CHANCE_OR_CLOCK = """{
-  let state = 1;
-  Math.random = () => (state = (state * 48271) % 2147483647) / 2147483647;
-  const now = new Date(2000, 0, 1).getTime();
-  Date.now = () => now;
-  Date = new Proxy(Date, { construct: (Real, at) => new Real(...(at.length ? at : [now])) });
-}"""
 
 # The site's light colours. The style sheet inverts a whole diagram for the dark theme, which
 # keeps the contrast of an author's own colours too.
@@ -113,6 +108,10 @@ class DiagramError(Exception):
         return self.message
 
 
+class _MermaidError(Exception):
+    pass
+
+
 def diagram_svg(source: str) -> Diagram:
     """Raises DiagramError."""
     from xml.etree import ElementTree
@@ -123,7 +122,7 @@ def diagram_svg(source: str) -> Diagram:
         raise DiagramError(1, f"this diagram has over {MOST_LINES} lines. Split it.")
     try:
         root = ElementTree.fromstring(_drawn(source))
-    except RuntimeError as error:
+    except _MermaidError as error:
         raise _located(error, source) from None
     except (ElementTree.ParseError, UnicodeError):
         raise DiagramError(
@@ -155,35 +154,38 @@ def inline_diagram(diagram: Diagram, prefix: str) -> Markup:
 
 
 def _drawn(source: str) -> str:
-    return str(_engine().render_svg(source, "base", _CONFIG, None))
+    import subprocess
+    from importlib.util import find_spec
 
-
-@functools.cache
-def _engine() -> Any:
-    try:
-        import cssselect2  # noqa: F401
-        from mermaidx.engines.quickjs_engine import Engine
-    except ImportError:
+    if not (find_spec("mermaidx") and find_spec("cssselect2")):
         message = "a diagram needs mermaidx. Install it with: pip install 'lessonproof[diagrams]'"
+        raise DiagramError(1, message)
+    try:
+        run = subprocess.run(
+            [sys.executable, "-P", Path(__file__).with_name("mermaid_process.py")],
+            input=json.dumps([source, _CONFIG]).encode(),
+            env=os.environ | {"TZ": "UTC"},
+            capture_output=True,
+            timeout=MOST_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        message = f"this diagram was not drawn in {MOST_SECONDS} seconds. Split it."
         raise DiagramError(1, message) from None
-
-    class Repeatable(Engine):  # type: ignore[misc]
-        def _build_context(self) -> Any:
-            context = super()._build_context()
-            context.eval(_NO_CHANCE_OR_CLOCK)
-            return context
-
-    engine = Repeatable()
-    engine.start()
-    return engine
+    if run.returncode:
+        reason = run.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise DiagramError(1, f"mermaidx stopped ({reason}). Simplify this diagram.")
+    reply: dict[str, str] = json.loads(run.stdout)
+    if "error" in reply:
+        raise _MermaidError(reply["error"])
+    return reply["svg"]
 
 
-def _located(error: RuntimeError, source: str) -> DiagramError:
+def _located(error: _MermaidError, source: str) -> DiagramError:
     """Mermaid counts lines after it drops some, so ask it again with none that it would drop."""
     lines = list(_statements(source))
     try:
         _drawn("\n".join(text for _, text in lines))
-    except RuntimeError as again:
+    except _MermaidError as again:
         error = again
     else:
         lines = []
