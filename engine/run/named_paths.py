@@ -22,6 +22,7 @@ class NamedPaths:
             for target in getattr(statement, "targets", None) or [getattr(statement, "target", 0)]
             if isinstance(target, ast.Name)
         }
+        self._unread = self._unread_entries(code)
         self._words = {
             word for each in code for path in self._paths(each) for word in path.split("/")
         }
@@ -37,6 +38,24 @@ class NamedPaths:
             found |= {file for file in exact if file in self._files} or self._ending(path, folders)
         return found
 
+    def _unread_entries(self, code: Collection[ast.stmt]) -> set[ast.AST]:
+        """Of each dict that is only ever read as in `FILES["train"]`, the other values."""
+        nodes = [node for statement in code for node in ast.walk(statement)]
+        picks: dict[ast.AST, ast.AST] = {
+            n.value: n.slice for n in nodes if isinstance(n, ast.Subscript)
+        }
+        unread: set[ast.AST] = set()
+        for name, table in self._constants.items():
+            if not isinstance(table, ast.Dict):
+                continue
+            uses = (n for n in nodes if _last_name(n) == name and not _is_target(n))
+            keys = [picks.get(use) for use in uses]
+            if all(isinstance(key, ast.Constant) for key in [*keys, *table.keys]):
+                read = {ast.dump(key) for key in keys if key}
+                entries = zip(table.keys, table.values, strict=True)
+                unread |= {value for key, value in entries if key and ast.dump(key) not in read}
+        return unread
+
     def _ending(self, path: str, folders: Collection[str]) -> set[str]:
         """The code may name a file in one place and its folder in another."""
         known = self._words | set(folders)
@@ -50,8 +69,9 @@ class NamedPaths:
         waiting: list[ast.AST] = [statement]
         while waiting:
             node = waiting.pop()
-            if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
-                continue  # A docstring opens nothing.
+            is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+            if is_docstring or node in self._unread:
+                continue
             if not isinstance(node, ast.Name | ast.Attribute) and (path := self._joined(node)):
                 yield path
                 yield from ("".join(inner) for inner in _QUOTED_OR_ADDRESSED.findall(path))
@@ -75,6 +95,10 @@ class NamedPaths:
             text = self._joined(piece, depth + 1)
             path = text and posixpath.join(path, text)
         return path
+
+
+def _is_target(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "ctx", None), ast.Store)
 
 
 def _last_name(node: ast.AST) -> str:

@@ -79,11 +79,14 @@ def reached_files(
     for node in nodes:  # A helper runs in the folder of the node that calls it.
         for name in folders.keys() & course_modules([node]) if node.code else ():
             folders[name].add(posixpath.dirname(relative_path(str(node.file), course.root)))
+    functions = {(node.code.module.name, node.function) for node in nodes if node.code}
     reached = set(opened)
     for name, statement in kept:
         named = named_paths.in_statement(statement, folders[name])
-        # Where one file of a kind was seen opened, its neighbours would have been seen too.
-        seen = {posixpath.splitext(path)[1] for path in named & opened}
+        # A helper or a constant may serve a solution too. Where one of its files was seen opened,
+        # the others of that kind would have been.
+        is_own = name == "__main__" or (name, getattr(statement, "name", "")) in functions
+        seen = set() if is_own else {posixpath.splitext(path)[1] for path in named & opened}
         reached |= {path for path in named if posixpath.splitext(path)[1] not in seen}
     return reached
 

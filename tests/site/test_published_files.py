@@ -62,11 +62,23 @@ def test_a_moved_line_does_not_move_a_file_to_the_public_code(project):
     assert traces(project.site) == set()
 
 
-def test_a_table_of_names_hands_out_only_the_file_that_was_opened(project):
-    code = "NAMES = {'a': 'open.txt', 'b': 'keys/okapi.txt'}\n"
-    code += SIZE.replace("'open.txt'", "NAMES['a']") + ANSWER.format("open(NAMES['b']).read()")
+@pytest.mark.parametrize(
+    "read", ["open(NAMES[str({!r})]).read()", "range(os.stat(NAMES[{!r}]).st_size)"]
+)
+def test_a_table_of_names_hands_out_only_the_file_that_was_read(project, read):
+    code = "import os\nNAMES = {'a': 'open.txt', 'b': 'keys/okapi.txt'}\n"
+    code += SIZE.replace("open('open.txt').read()", read.format("a"))
+    code += ANSWER.format(read.format("b"))
     project.lesson(TEXT, code).write(FILES | {"course.toml": 'public = ["*.txt"]'}).build()
     assert traces(project.site) == {"one/lp-files/one.zip/course/01-one/experiments.py"}
+    assert "one/lp-files/one.zip/course/01-one/open.txt" in unpacked(project.site)
+
+
+def test_an_experiment_gets_the_files_of_both_its_readers(project):
+    code = "import os\n" + SIZE.replace("return", "os.stat('more.txt')\n    return")
+    files = {"01-one/more.txt": "more", "course.toml": 'public = ["*.txt"]'}
+    project.lesson("{{ size }}", code).write(FILES | files).build()
+    assert unpacked(project.site)["one/lp-files/one.zip/course/01-one/more.txt"] == b"more"
 
 
 @pytest.mark.parametrize(
