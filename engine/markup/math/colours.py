@@ -6,6 +6,7 @@ from engine.markup.math import library
 from engine.markup.math.tokens import bad_latex
 
 _HEX = re.compile(r"#(?:[0-9a-fA-F]{3}){1,2}")
+_LENGTH = re.compile(r"[0-9.]+(?:px|pt|em|ex|mm)")
 _WRITTEN = re.compile(r'style="color:(#[0-9A-F]{6});"')
 
 
@@ -23,3 +24,21 @@ def css_colour(name: str, model: str = "") -> str:
     if model or name.lower() not in CSS4_COLORS:
         raise bad_latex(f'Unknown color "{name}"')
     return str(CSS4_COLORS[name.lower()])
+
+
+def box_style(options: str) -> str:
+    """From a `\\bbox`'s options, such as `yellow, 5px, border: 2px solid red`."""
+    style = ""
+    for option in filter(None, map(str.strip, options.split(","))):
+        match option.replace(":", " ").split():
+            case [padding] if _LENGTH.fullmatch(padding):
+                style += f"padding:{padding};"
+            case [colour]:
+                style += f"background:{css_colour(colour)};"
+            case ["border", width, "solid" | "dashed" | "dotted" as line, colour] if (
+                _LENGTH.fullmatch(width)
+            ):
+                style += f"border:{width} {line} {css_colour(colour)};"
+            case _:
+                raise bad_latex(f'\\bbox takes a color, a padding and a border, not "{option}"')
+    return style

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice, takewhile
 
 from engine.markup.math.tokens import LONGEST, bad_latex
 from engine.markup.math.tree import Cursor, Node, spelling
@@ -39,9 +40,9 @@ def split_rows(nodes: Sequence[Node]) -> list[list[Node]]:
             continue
         rows.append([])
         # `\\[2pt]` asks for a wider gap, but `\\[a, b]` begins a row with an interval.
-        if node == "\\\\" and cursor and cursor[0] == "[" and "]" in cursor:
-            bracketed = [cursor[index] for index in range(cursor.index("]") + 1)]
-            if _ROW_GAP.fullmatch(spelling(bracketed)):
+        if node == "\\\\" and cursor and cursor[0] == "[":
+            ahead = takewhile(lambda later: isinstance(later, str), islice(cursor, 20))
+            if _ROW_GAP.match(spelling(ahead)):
                 cursor.option()
     return rows
 

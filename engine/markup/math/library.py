@@ -14,7 +14,7 @@ def convert(latex: str, *, display: bool = False) -> str:
     try:
         return converter.convert_with_local_state(latex, displaystyle=display)
     except failure as error:
-        raise bad_latex(str(error).lstrip("0123456789:. ").rstrip(".")) from None
+        raise bad_latex(str(error).lstrip("0123456789:. ").removesuffix(".")) from None
 
 
 def complaint(latex: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from engine.markup.math import library
 from engine.markup.math.synonyms import SYNONYMS
-from engine.markup.math.tokens import LONGEST, VALUE, bad_latex, is_command, tokenize
+from engine.markup.math.tokens import LONGEST, VALUE, bad_latex, is_command, split_values, tokenize
 
 _MOST_EXPANDED = 50_000  # Tokens, over all the expansions in one formula.
 _PARAMETERS = tuple("123456789")
@@ -15,6 +15,7 @@ _NEW_ENVIRONMENTS = (r"\newenvironment", r"\renewenvironment")
 _DEFINERS = frozenset(
     (*_NEW_COMMANDS, *_NEW_ENVIRONMENTS, r"\def", r"\gdef", r"\let", r"\DeclareMathOperator")
 )
+_TAKE_AN_OPTION = (r"\sqrt", r"\x")  # The second begins `\xrightarrow` and its kin.
 # math-core has these and LaTeX doesn't, so a `\providecommand` for one expects to define it.
 _EXTRAS = frozenset((r"\R", r"\N", r"\Z", r"\argmax", r"\argmin", r"\set", r"\bra", r"\ket"))
 
@@ -68,6 +69,30 @@ class _Reader:
         raise bad_latex(f'{command} lacks its closing "{"".join(end)}"')
 
 
+class _Output:
+    """The expanded tokens, and how many arguments the last built-in command still awaits."""
+
+    def __init__(self) -> None:
+        self.tokens: list[str] = []
+        self.awaited = 0
+        self._around: list[tuple[str, int]] = []  # What closes each open group, and `awaited` then.
+
+    def add(self, *tokens: str) -> None:
+        for token in tokens:
+            if token == "{":
+                self._around.append(("}", max(self.awaited - 1, 0)))
+                self.awaited = 0
+            elif token == "[" and self.awaited and self.tokens[-1].startswith(_TAKE_AN_OPTION):
+                self._around.append(("]", self.awaited))
+                self.awaited = 0
+            elif self._around and token == self._around[-1][0]:
+                self.awaited = self._around.pop()[1]
+            elif not token.isspace():
+                needed = library.argument_count(token) if is_command(token) else 0
+                self.awaited = max(self.awaited - 1, 0) + needed
+            self.tokens.append(token)
+
+
 class Macros:
     def __init__(self, course_macros: Mapping[str, str]) -> None:
         self._macros = dict(_synonyms())
@@ -84,7 +109,7 @@ class Macros:
         ):
             return tokens
         reader, expanded = _Reader(tokens), 0
-        output: list[str] = []
+        output = _Output()
         while reader.stack:
             token = reader.stack.pop()
             if token in _DEFINERS:
@@ -93,24 +118,25 @@ class Macros:
             if token in (r"\begin", r"\end"):
                 name = reader.argument(token)
                 if _environment_key(token, name) not in self._macros:
-                    output += [token, "{", *name, "}"]
+                    output.add(token, "{", *name, "}")
                     continue
                 token = _environment_key(token, name)
             macro = self._macros.get(token)
             if macro is None or macro.final:
-                output += macro.body if macro else [token]
+                output.add(*(macro.body if macro else [token]))
                 continue
             body = _substitute(macro, _arguments(token, macro, reader), _MOST_EXPANDED - expanded)
             expanded += len(body) + 1
-            if expanded > _MOST_EXPANDED or len(output) > LONGEST:
+            if expanded > _MOST_EXPANDED:
                 raise _runaway(token)
             # In `\frac\a\b` each macro is one argument, however many tokens it stands for.
-            if len(body) != 1 and _awaits_argument(output):
+            if len(body) != 1 and output.awaited:
                 body = ["{", *body, "}"]
             reader.stack += reversed(body)
-        if len(output) > LONGEST:
+        # The limit on what is typed also keeps math-core from overflowing its stack.
+        if sum(len(token) for token in output.tokens if not token.startswith(VALUE)) > LONGEST:
             raise _runaway("a macro")
-        return output
+        return output.tokens
 
     def _define(self, definer: str, reader: _Reader) -> None:
         starred = reader.take("*")
@@ -145,14 +171,13 @@ class Macros:
 def macro_problem(name: str, body: str) -> str:
     """What is wrong with one of a course's macros, and the next step; or ""."""
     command = "\\" + name.removeprefix("\\")
-    if _only_command(tokenize(command)) != command:
+    if len(split_values(command)) > 1 or _only_command(tokenize(command)) != command:
         return "a macro's name holds only the letters a to z and A to Z. Rename it."
     if len(body) > LONGEST:
         return f"a macro holds at most {LONGEST:,} characters. Shorten it."
-    tokens = tokenize(body)
-    if VALUE in tokens:
+    if len(split_values(body)) > 1:
         return "a course's macro can't hold a \\val. Pass the \\val to it as an argument."
-    reader = _Reader([*tokens, "}"])
+    reader = _Reader([*tokenize(body), "}"])
     try:
         reader.until(["}"], command)
         macro = _from_body(body)
@@ -266,21 +291,6 @@ def _substitute(macro: _Macro, arguments: Sequence[Sequence[str]], most: int) ->
         if len(body) > most:
             break
     return body
-
-
-def _awaits_argument(output: Sequence[str]) -> bool:
-    """Whether `output` ends in a command that has yet to get all its arguments."""
-    depth = arguments = 0
-    for token in reversed(output[-500:]):
-        depth += (token == "}") - (token == "{")
-        if depth > 0 or token.isspace():
-            continue
-        if depth < 0 or arguments == 2:
-            return False
-        if is_command(token) and library.argument_count(token) > arguments:
-            return True
-        arguments += 1
-    return False
 
 
 def _runaway(command: str) -> ValueError:

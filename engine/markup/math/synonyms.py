@@ -12,7 +12,7 @@ SYNONYMS = {
     **dict.fromkeys(_HINTS, ""),
     **dict.fromkeys(("mbox", "hbox", "textnormal", "textup", "textmd"), r"\text"),
     **dict.fromkeys(("mathbbm", "mathds"), r"\mathbb"),
-    **dict.fromkeys(("pmb", "bm", "mathbfit"), r"\boldsymbol{#1}"),
+    **dict.fromkeys(("pmb", "bm", "mathbfit"), r"\boldsymbol"),
     **dict.fromkeys(("nicefrac", "sfrac"), "{{}^{#1}/_{#2}}"),
     "textsl": r"\textit",
     "scr": r"\cal",

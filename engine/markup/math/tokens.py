@@ -22,9 +22,10 @@ def tokenize(latex: str, values: Sequence[str] = ()) -> list[str]:
     if "%" not in latex and "\\val" not in latex:
         return [word or other for word, other in _TOKEN.findall(latex)]
     remaining = iter(values)
-    return [
-        VALUE + next(remaining, "") if token == VALUE else token for token, _, _ in _scan(latex)
-    ]
+    tokens = [token for token, _, _ in _scan(latex)]
+    if tokens.count(VALUE) != len(values):
+        raise ValueError("a \\val has no value in this formula. Write the number itself here.")
+    return [VALUE + next(remaining) if token == VALUE else token for token in tokens]
 
 
 def split_values(latex: str) -> tuple[str, ...]:

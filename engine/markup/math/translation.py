@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable, Sequence
 
 from engine.markup.math import environments, library
-from engine.markup.math.colours import css_colour
+from engine.markup.math.colours import box_style, css_colour
 from engine.markup.math.environments import MATRIX_FENCES, NUMBERED, ROW_ENDS, split_rows
 from engine.markup.math.numbering import Equation, Label, Numbering, Tag
 from engine.markup.math.slots import Slots
-from engine.markup.math.tokens import TEXT_COMMANDS, VALUE, bad_latex, join
+from engine.markup.math.tokens import TEXT_COMMANDS, VALUE, bad_latex, is_command, join
 from engine.markup.math.tree import BRACES, FENCES, Cursor, Group, Node, is_blank, spelling
 
 _SIZES = {
@@ -30,8 +30,11 @@ _BEFORE_DELIMITER = [
 ]
 _TEXT_SWITCHES = {f"\\{font}": f"\\text{font}" for font in ("bf", "it", "rm", "sf", "tt", "sc")}
 _TEXT_SWITCHES[r"\em"] = r"\emph"
-# MathJax shows these as typed in text, so `\text{learning_rate}` is common.
-_TEXT_ESCAPES = {"_": r"\_", "&": r"\&", "#": r"\#", "^": r"\textasciicircum{}"}
+# MathJax shows the bare ones as typed in text, so `\text{learning_rate}` is common.
+# Without the braces, math-core would drop a space that follows.
+_TEXT_SIGNS = {sign: f"\\{sign}{{}}" for sign in "_&#"}
+_TEXT_SIGNS |= {f"\\{sign}": f"\\{sign}{{}}" for sign in "_&#%${}"}
+_ANGLES = {"<": r"\langle", ">": r"\rangle"}
 _MARKUP = re.compile(r"<[^>]*>")
 
 
@@ -43,11 +46,13 @@ class Translation:
         self._slots = Slots()
         self._equation = Equation(numbered=False)
         self._in_equation = False
+        self._display = False
         self._size = 1.0
 
     def mathml(self, nodes: Sequence[Node], *, display: bool) -> str:
         # A label or a tag outside the environments gives them one number between them.
         self._in_equation = r"\label" in nodes or r"\tag" in nodes
+        self._display = display
         latex = self._lines(nodes)
         if number := self._number():
             latex = _environment("equation*", latex + number)
@@ -185,7 +190,7 @@ class Translation:
 
         def interrupt(*others: str) -> None:
             if words:
-                runs.append("{".join([*fonts, join(words)]) + "}" * len(fonts))
+                runs.append(_in_fonts(fonts, join(words)))
                 words.clear()
             runs.extend(others)
 
@@ -214,10 +219,11 @@ class Translation:
             elif node in (r"\ref", r"\eqref"):
                 interrupt(self._refer(node, cursor))
             elif node.startswith(VALUE):
-                value = self._slots.value(node.removeprefix(VALUE))
-                interrupt("{".join([*fonts, value]) + "}" * len(fonts))
+                interrupt(_in_fonts(fonts, self._slots.value(node.removeprefix(VALUE))))
+            elif node == "^":  # math-core has only the accent.
+                interrupt(_in_fonts(fonts, self._slots.text(node)))
             else:
-                words.append(_TEXT_ESCAPES.get(node, node))
+                words.append(_TEXT_SIGNS.get(node, node))
         interrupt()
         return runs or [fonts[0] + "{}"]
 
@@ -231,15 +237,19 @@ class Translation:
         if command == r"\color":
             return self._slots.style(f"color:{colour};")
         if command == r"\textcolor":
-            content = self._lines(cursor.argument(command))
+            content = self._lines(_whole_argument(command, cursor))
             return f"{{{self._slots.style(f'color:{colour};')}{content}}}"
         style = self._slots.style(f"background:{colour};padding:0.2em;")
         return f"{{{style}{self._text(_TEXT, cursor)}}}"
 
+    def _box(self, command: str, cursor: Cursor) -> str:
+        style = self._slots.style(box_style(cursor.option()))
+        return f"{{{style}{self._lines(_whole_argument(command, cursor))}}}"
+
     def _bold(self, command: str, cursor: Cursor) -> str:
         """math-core leaves digits thin, and a bold 0 or 1 is a vector."""
         nodes: list[Node] = []
-        for node in cursor.argument(command):
+        for node in _whole_argument(command, cursor):
             is_digit = isinstance(node, str) and node.isdigit()
             nodes.append(Group(BRACES, [r"\mathbf", node]) if is_digit else node)
         return f"{command}{{{self._lines(nodes)}}}"
@@ -247,30 +257,29 @@ class Translation:
     def _operator(self, command: str, cursor: Cursor) -> str:
         """math-core names operators only in plain letters, and sets no limits on others."""
         star = "*" if command == r"\operatorname" and cursor.take("*") else ""
-        name = self._lines(cursor.argument(command))
+        name = self._lines(_whole_argument(command, cursor))
+        stacked = self._display and (command == r"\mathop" or bool(star))
         if cursor.take(r"\limits"):
-            star = "*"
+            star, stacked = "*", True
         elif cursor.take(r"\nolimits"):
-            star = ""
+            star, stacked = "", False
         if command == r"\operatorname":
             if not library.complaint(latex := f"{command}{star}{{{name}}}"):
                 return latex
             name = rf"\mathrm{{{name}}}"
-        while star and (script := next((mark for mark in "_^" if cursor.take(mark)), "")):
-            limit = cursor.argument(script)
-            if len(limit) == 1 and isinstance(limit[0], str) and limit[0].startswith("\\"):
-                count = library.argument_count(limit[0])  # As in `_\mathcal{D}`.
-                limit += [Group(BRACES, cursor.argument(script)) for _ in range(count)]
+        while stacked and (script := next((mark for mark in "_^" if cursor.take(mark)), "")):
+            limit = _whole_argument(script, cursor)
             place = r"\underset" if script == "_" else r"\overset"
             name = f"{place}{{{self._lines(limit)}}}{{{name}}}"
         return rf"\mathop{{{name}}}"
 
     def _delimiter(self, command: str, cursor: Cursor) -> str:
-        return command + spelling(cursor.argument(command))
+        delimiter = spelling(cursor.argument(command))
+        return command + _ANGLES.get(delimiter, delimiter)
 
     def _content(self, command: str, cursor: Cursor) -> str:
         cursor.option()
-        return f"{{{self._lines(cursor.argument(command))}}}"
+        return f"{{{self._lines(_whole_argument(command, cursor))}}}"
 
     def _space(self, command: str, cursor: Cursor) -> str:
         cursor.take("*")
@@ -281,6 +290,7 @@ _TEXT, _CLOSE_MATH = r"\text", r"\)"
 _HANDLERS: dict[str, Callable[[Translation, str, Cursor], str]] = {
     r"\label": Translation._label,
     r"\tag": Translation._tag,
+    r"\bbox": Translation._box,
     r"\hspace": Translation._space,
     r"\boldsymbol": Translation._bold,
     **dict.fromkeys((r"\nonumber", r"\notag"), Translation._no_number),
@@ -293,7 +303,16 @@ _HANDLERS: dict[str, Callable[[Translation, str, Cursor], str]] = {
     **dict.fromkeys(_BEFORE_DELIMITER, Translation._delimiter),
 }
 # A formula with none of these, and no value, can go to math-core as it is.
-TRANSLATED = frozenset((*_HANDLERS, *ROW_ENDS, r"\begin"))
+TRANSLATED = frozenset((*_HANDLERS, *ROW_ENDS, r"\begin", r"\left"))
+
+
+def _whole_argument(command: str, cursor: Cursor) -> list[Node]:
+    """As math-core reads `\\boldsymbol\\hat{x}`: a bare command brings its own arguments."""
+    nodes = cursor.argument(command)
+    if len(nodes) != 1 or not isinstance(inner := nodes[0], str) or not is_command(inner):
+        return nodes
+    count = library.argument_count(inner)
+    return [inner, *(Group(BRACES, _whole_argument(inner, cursor)) for _ in range(count))]
 
 
 def _label_name(command: str, cursor: Cursor) -> str:
@@ -301,6 +320,10 @@ def _label_name(command: str, cursor: Cursor) -> str:
     if not name or VALUE in name:
         raise bad_latex(f"{command} needs a name in braces")
     return name
+
+
+def _in_fonts(fonts: Sequence[str], text: str) -> str:
+    return "{".join([*fonts, text]) + "}" * len(fonts)
 
 
 def _stacked(lines: Sequence[str]) -> str:
