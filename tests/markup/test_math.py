@@ -135,6 +135,12 @@ def test_text_is_shown_as_typed(latex, shown):
     assert text(soup(html(latex))) == shown
 
 
+@pytest.mark.parametrize("operator", [r"\operatorname{f}", r"\operatorname*{f}", r"\mathop{f}"])
+def test_limits_go_underneath_on_request_even_inline(operator):
+    assert "<munder>" in html(operator + r"\limits_x", display=False)
+    assert "<munder>" not in html(operator + r"\nolimits_x")
+
+
 def test_sizes_and_small_matrices():
     assert re.findall(r"font-size:(\d+)%", html(r"{\large a \normalsize b} \small c")) == [
         "120",

@@ -259,12 +259,13 @@ class Translation:
         star = "*" if command == r"\operatorname" and cursor.take("*") else ""
         name = self._lines(_whole_argument(command, cursor))
         stacked = self._display and (command == r"\mathop" or bool(star))
-        if cursor.take(r"\limits"):
-            star, stacked = "*", True
+        limits = r"\limits " if cursor.take(r"\limits") else ""
+        if limits:
+            stacked = True
         elif cursor.take(r"\nolimits"):
             star, stacked = "", False
         if command == r"\operatorname":
-            if not library.complaint(latex := f"{command}{star}{{{name}}}"):
+            if not library.complaint(latex := f"{command}{star}{{{name}}}{limits}"):
                 return latex
             name = rf"\mathrm{{{name}}}"
         while stacked and (script := next((mark for mark in "_^" if cursor.take(mark)), "")):
