@@ -52,20 +52,67 @@ def build(options: Options, progress: Progress) -> list[str]:
 
 
 def check(options: Options, progress: Progress) -> list[str]:
-    """All of a build but the writing, with typed numbers as faults too."""
+    """All of a build but the writing, in every edition, with typed numbers as faults too."""
+    prepared, faults = _checked(options, progress, typed=True)
+    if prepared and (edition := other_edition(prepared.course)):
+        other, more = _checked(options._replace(edition=edition, fresh=False), progress, typed=True)
+        faults += [_in_edition(edition, fault) for fault in more if fault not in faults]
+        if other and edition == "instructor":
+            ran = prepared.results.ran + other.results.ran
+            cached = max(0, other.results.cached - prepared.results.ran)
+            prepared = other._replace(results=other.results._replace(ran=ran, cached=cached))
+    raise_faults(faults)
+    assert prepared
+    return [*prepared.notes, f"Checked {_tally(prepared)}."]
 
-    def work(workspace: Workspace) -> list[str]:
+
+def faults_of_other_edition(options: Options, progress: Progress) -> list[Fault]:
+    """What a build of this one can't find, such as a misspelt name in a solution."""
+    edition = in_workspace(options, progress, lambda workspace: other_edition(workspace.read()))
+    faults = (
+        _checked(options._replace(edition=edition), progress, typed=False)[1] if edition else []
+    )
+    return [_in_edition(str(edition), fault) for fault in faults]
+
+
+def other_edition(course: Course) -> str | None:
+    """The one whose text differs, if any does. Self-study has the instructor's text."""
+    if not any(lesson.text.has_answers for lesson in course.lessons):
+        return None
+    return "instructor" if course.edition == "student" else "student"
+
+
+def _checked(
+    options: Options, progress: Progress, *, typed: bool
+) -> tuple[Prepared | None, list[Fault]]:
+    def work(workspace: Workspace) -> tuple[Prepared, list[Fault]]:
         prepared = prepare(workspace)
-        for file in () if workspace.faults else prepared.files.values():
+        for file in prepared.files.values() if typed and not workspace.faults else ():
             file.make()  # A course's own template can be wrong too.
-        raise_faults([*workspace.faults, *prepared.typed])
-        return [*prepared.notes, f"Checked {_tally(prepared)}."]
+        return prepared, [*workspace.faults, *(prepared.typed if typed else ())]
 
-    return in_workspace(options, progress, work)
+    try:
+        return in_workspace(options, progress, work)
+    except CourseError as error:
+        return None, list(error.faults)
+
+
+def _in_edition(edition: str, fault: Fault) -> Fault:
+    return fault._replace(message=f"{fault.message} (In the {edition} edition.)")
 
 
 def prepare(workspace: Workspace, *, publishing: bool = False) -> Prepared:
-    """Go as far as every lesson can. What is wrong collects in `workspace.faults`."""
+    """Go as far as every lesson can. What is wrong collects in `workspace.faults`.
+
+    Raises CourseError, with those too, at a fault that stops them all.
+    """
+    try:
+        return _prepare(workspace, publishing)
+    except CourseError as error:
+        raise CourseError(*workspace.faults, *error.faults) from None
+
+
+def _prepare(workspace: Workspace, publishing: bool) -> Prepared:
     faults = workspace.faults
     course = workspace.read()
     plans = plan_course(workspace.planning(course), faults)
@@ -77,6 +124,7 @@ def prepare(workspace: Workspace, *, publishing: bool = False) -> Prepared:
     nodes = nodes_to_run(plans)
     templates = Templates(workspace.disk, course.root, workspace.cache.folder)
     results = workspace.run(course, nodes, lambda: load_renderer(templates))
+    faults[:] = map(course.located, faults)
     articles = lesson_articles(workspace, course, plans, results, templates)
     allowed = allow_lists(course, plans, articles, results, workspace)
     about = about_site(workspace, nodes, allowed, results)
@@ -88,18 +136,22 @@ def prepare(workspace: Workspace, *, publishing: bool = False) -> Prepared:
     files = site_files(course, articles, about, templates, notebooks, workspace)
     whole_course = not workspace.options.only
     files |= check_links(course, articles, files, workspace.disk, faults, whole_course=whole_course)
+    _sort_by_lesson(faults, course)
     notes = _notes(workspace, plans, practice) + passed_over(workspace.disk, course)
     return Prepared(course, plans, results, templates, articles, files, notes, about, secrets)
+
+
+def _sort_by_lesson(faults: list[Fault], course: Course) -> None:
+    places = course.structure.places.values() if faults else ()
+    order = {course.root / place.folder: n for n, place in enumerate(places, 1) if place.folder}
+    faults.sort(key=lambda fault: order.get(fault.file.parent, 0) if fault.file else 0)
 
 
 def _build(workspace: Workspace) -> list[str]:
     options, out = workspace.options, workspace.out
     refuse_unsafe_folder(out, options.course)
     refuse_to_reveal(options, workspace.config, workspace.edition, out, workspace.disk)
-    try:
-        prepared = prepare(workspace, publishing=True)
-    except CourseError as error:
-        raise CourseError(*workspace.faults, *error.faults) from None
+    prepared = prepare(workspace, publishing=True)
     raise_faults(workspace.faults)
     files = prepared.files
     if options.out is None and out.name != SITE:

@@ -8,6 +8,7 @@ from typing import TypeVar
 from engine.course.config import Config, read_config
 from engine.course.modules import Modules
 from engine.course.reader import Course, read_course
+from engine.course.texts import Texts
 from engine.faults import CourseError, Fault, suggest
 from engine.options import CACHE_FOLDER, Options, output_folder
 from engine.resources import PACKAGE
@@ -47,10 +48,11 @@ class Workspace:
         """Of the generator and its libraries."""
         self.memo = Memo(self.cache.folder / "memo", self.version, fresh=options.fresh)
         self.modules = Modules(self.disk, self.memo)
+        self.texts = Texts(self.disk, self.memo, options.course, self.edition)
         self.data_sets = DataSets(self.disk, self.config, progress, offline=options.offline)
 
     def read(self) -> Course:
-        return read_course(self.disk, self.config, self.edition, self.options, self.faults)
+        return read_course(self.disk, self.config, self.texts, self.options, self.faults)
 
     def planning(self, course: Course) -> Planning:
         keys = Keys(self.disk, self.modules, self.libraries)

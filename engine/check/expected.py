@@ -8,6 +8,7 @@ from engine.course.pins import Pin
 from engine.faults import Fault
 from engine.render.model import Verdict
 from engine.render.page import Page
+from engine.render.results import LessonResults
 from engine.render.values import formats, paths
 from engine.render.values.traced import show
 from engine.run.plain import Frame, Unquotable
@@ -18,25 +19,31 @@ PASSED, FAILED, NOT_CHECKED = "passed", "failed", "not checked"
 
 def check_pins(page: Page) -> tuple[Verdict, ...]:
     """The verdicts that this edition may publish. Each failure adds to `page.faults`."""
-    verdicts = []
+    results, verdicts = page.results, []
+    quoted = {shown.path for shown in page.inventory.values}
     for pin in page.lesson.pins:
-        if pin.result in page.plan.withheld:
+        if pin.result in results.plan.withheld:
             continue
-        verdict, problem = _check(page, pin)
+        verdict, problem = _check(results, pin)
         if problem:
             page.faults.append(Fault(page.lesson.pins_file, pin.line, problem))
-        # Part of a result may be a dropped solution's answer, unless the page shows it anyway.
-        secret = pin.result in page.lesson.text.answer_names
-        if verdict and (not secret or verdict.path in page.quoted):
+        if verdict and (verdict.path in quoted or not _may_be_an_answer(page, pin.result)):
             verdicts.append(verdict)
     return tuple(verdicts)
 
 
-def computed_value(page: Page, pin: Pin) -> tuple[Any, str]:
+def _may_be_an_answer(page: Page, result: str) -> bool:
+    """Where answers were cut, so may any part of a result that they use or the page does not."""
+    text = page.lesson.text
+    was_cut = text.has_answers and page.course.edition == "student"
+    return was_cut and (result in text.answer_names or result not in page.inventory.used)
+
+
+def computed_value(results: LessonResults, pin: Pin) -> tuple[Any, str]:
     """The value that a pin names, and its path. Raises NoSuchField."""
-    if page.node(pin.result) is None:
-        raise paths.NoSuchField(page.unknown_name(pin.result))
-    value, path = page.result(pin.result), pin.result
+    if results.node(pin.result) is None:
+        raise paths.NoSuchField(results.unknown_name(pin.result))
+    value, path = results.result(pin.result), pin.result
     for key in pin.steps[1:]:
         value, path = paths.step(value, path, key)
     if isinstance(value, dict) and "value" in value:  # `score.value = 1` parses like a pin's table.
@@ -48,8 +55,8 @@ def computed_value(page: Page, pin: Pin) -> tuple[Any, str]:
     return value, path
 
 
-def _check(page: Page, pin: Pin) -> tuple[Verdict | None, str]:
-    node = page.node(pin.result)
+def _check(results: LessonResults, pin: Pin) -> tuple[Verdict | None, str]:
+    node = results.node(pin.result)
     reason = ""
     if node and node.reach.practice:
         reason = "practice data"
@@ -57,7 +64,7 @@ def _check(page: Page, pin: Pin) -> tuple[Verdict | None, str]:
         reason = f"changed {', '.join(node.reach.changed_settings)}"
     expected = _written(pin.value) + (f" ± {pin.within}" if pin.within is not None else "")
     try:
-        value, path = computed_value(page, pin)
+        value, path = computed_value(results, pin)
     except paths.NoSuchField as error:
         if reason:  # Other data may give a result other keys.
             return Verdict(pin.key, pin.key, expected, "", NOT_CHECKED, reason, pin.note), ""

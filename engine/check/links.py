@@ -22,7 +22,9 @@ def check_links(
     whole_course: bool,
 ) -> dict[str, SiteFile]:
     anchors = {article.page: {*article.anchors, "", "top"} for article in articles}
-    files = {lesson.page: lesson.file for lesson in course.lessons}
+    texts = {lesson.page: lesson.text for lesson in course.lessons}
+    # One that could not be read or rendered has faults of its own.
+    unchecked = {f"{slug}/index.html" for slug in course.slugs if slug not in course.drafts}
     copies: dict[str, SiteFile] = {}
     for article in articles:
         for link in article.links:
@@ -30,14 +32,14 @@ def check_links(
                 return copies
             if link.site_path in anchors:
                 problem = _anchor_problem(link, anchors[link.site_path])
-            elif link.site_path in site or link.site_path in files:  # built, or faulty itself
+            elif link.site_path in site or link.site_path in texts or link.site_path in unchecked:
                 continue
             elif not whole_course and link.site_path.endswith("/index.html"):
                 continue  # Pages that --only leaves out are for a full build to check.
             else:
                 problem = _copy(course, link, disk, copies)
             if problem:
-                faults.append(Fault(files[article.page], link.line, problem))
+                faults.append(Fault(*texts[article.page].place(link.line), problem))
     return copies
 
 

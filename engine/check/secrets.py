@@ -93,13 +93,12 @@ def _zipped_lines(course: Course, lesson: AllowList, module: Module) -> list[ran
 def _in_fences(
     course: Course, lesson: AllowList, memo: Memo, *, has_zip: bool
 ) -> Iterator[tuple[Path, int]]:
-    file = lesson.plan.lesson.file
-    running = (fence for fence in lesson.plan.lesson.text.fences if fence.runs)
-    for position, fence in enumerate(running):
+    file, text = lesson.plan.lesson.file, lesson.plan.lesson.text
+    for position, fence in enumerate(text.fences):
         shown = "hide-code" not in fence.flags
         if (shown and course.edition != "student") if fence.in_answer else (shown or has_zip):
             lines = _suspect_lines(digest(file, position), fence.code, memo)
-            yield from ((file, fence.line + line) for line in lines)
+            yield from (text.place(fence.line + line) for line in lines)
 
 
 def _suspect_lines(place: str, code: bytes | str, memo: Memo) -> list[int]:

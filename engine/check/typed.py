@@ -5,12 +5,15 @@ import math
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from xml.etree.ElementTree import Element
 
-from engine.course.markers import END, OPEN
 from engine.faults import Fault
-from engine.render.masking import Masked
-from engine.render.math import VAL
+from engine.markup.edition_text import EditionText
+from engine.markup.inline import LONGEST, decoded, parse_inline
+from engine.markup.math import split_values
+from engine.markup.mistakes import SPAN_MARK, SPAN_RUNS_ON, prose_of
 from engine.render.page import Page
+from engine.render.quiz import WITHIN
 from engine.render.values import formats, paths
 
 LARGEST_FREE_INTEGER = 12
@@ -21,12 +24,9 @@ _NUMBER = re.compile(
     r"(?<![\w.,])(?P<digits>(?:\d{1,3}(?>(?:,\d{3})+)(?!\d)|\d++)(?:\.\d++)?|\.\d++)"
     r"(?![.,]\d)(?P<percent>\s?(?:%|per ?cent\b))?(?![^\W\dx×]\w)"
 )
-_NOT_PROSE = re.compile(
-    rf"{OPEN}[^{END}]*+{END}|\]\([^()\n]*+\)|<[a-zA-Z/][^<>]*+>|&#\w++;|\[\^[^\]\[\n]*+\]"
-    r"|\b(?:https?://|www\.|doi:|arxiv:\s?|10\.\d{4,9}/)\S++|^\s*+\[[^\]\n]++\]:.*"
-    r"|^[\s>]*+(?:#++\s*+[\d.]++(?=\s(?!%))|\d++[.)](?=\s))",
-    re.IGNORECASE,
-)
+_IDENTIFIER = re.compile(r"\b(?:https?://|www\.|doi:|arxiv:\s?|10\.\d{4,9}/)\S++", re.IGNORECASE)
+_SECTION_NUMBER = re.compile(r"\A[#\s]*+[\d.]++(?=\s(?!%))")
+_NOT_PROSE = ("address", "mail", "note-mark", "citation", "author")
 _LABELS = (
     "version|release|section|chapter|figure|fig|table|equation|eq|exercise|example|lesson|part"
     "|appendix|page|pp?|step|question|theorem|lemma|definition|listing|algorithm|article|vol|volume"
@@ -44,16 +44,19 @@ _BEFORE_REFERENCE = re.compile(
 )
 
 
-def typed_numbers(page: Page, masked: Masked) -> tuple[Fault, ...]:
+def typed_numbers(page: Page, text: EditionText) -> tuple[Fault, ...]:
     @functools.cache
     def results() -> list[tuple[str, float]]:
         found = [
             (path, value)
-            for name in page.result_names()
-            for path, value in paths.numbers(page.result(name), name, _LONGEST_SEARCHED_LIST)
+            for name in page.results.result_names()
+            for path, value in paths.numbers(
+                page.results.result(name), name, _LONGEST_SEARCHED_LIST
+            )
             if isinstance(value, int) or math.isfinite(value)
         ]
-        return sorted(found, key=lambda pair: pair[0] not in page.quoted)
+        quoted = {shown.path for shown in page.inventory.values}
+        return sorted(found, key=lambda pair: pair[0] not in quoted)
 
     @functools.cache
     def result_for(digits: str, percent: bool) -> str | None:
@@ -69,7 +72,7 @@ def typed_numbers(page: Page, masked: Masked) -> tuple[Fault, ...]:
         return None
 
     faults = []
-    for line, number, in_math in _candidates(page, masked):
+    for line, number, in_math in sorted(_candidates(page, text), key=lambda each: each[0]):
         digits, percent = number["digits"].replace(",", "")[:100], bool(number["percent"])
         whole = "." not in digits and not percent
         if whole and (in_math or int(digits) <= LARGEST_FREE_INTEGER):
@@ -86,30 +89,52 @@ def typed_numbers(page: Page, masked: Masked) -> tuple[Fault, ...]:
         message = (
             f"typed number {number[0]}. {advice}, or write {quote(given)} if it is a constant."
         )
-        faults.append(Fault(page.lesson.file, line, message))
-    return tuple(dict.fromkeys(sorted(faults, key=lambda fault: fault.line)))
+        faults.append(Fault(*page.lesson.text.place(line), message))
+    return tuple(dict.fromkeys(faults))
 
 
-def jinja_in_math(page: Page, masked: Masked) -> list[Fault]:
+def jinja_in_math(page: Page, text: EditionText) -> None:
     """`$x = {{ score.mean }}$` would typeset the name. `\\frac{{n}}{2}` is plain LaTeX."""
-    return [
-        Fault(page.lesson.file, line, f"Jinja doesn't look inside math. Write \\val{{{found[1]}}}.")
-        for latex, line, _ in masked.formulas
-        for found in re.finditer(r"\{\{\s*+((\w++)[^{}]*?)\s*\}\}", latex)
-        if found[0] != f"{{{{{found[2]}}}}}"
-        and (page.node(found[2]) or found[2] in page.plan.scope)
-    ]
+    for formula in (span for span in text.template.embedded if "math" in span.kind):
+        for found in re.finditer(r"\{\{\s*+((\w++)[^{}]*?)\s*\}\}", formula.text):
+            named = page.results.node(found[2]) or found[2] in page.results.plan.scope
+            if named and found[0] != f"{{{{{found[2]}}}}}":
+                page.fault(
+                    formula.line, f"Jinja doesn't look inside math. Write \\val{{{found[1]}}}."
+                )
 
 
-def _candidates(page: Page, masked: Masked) -> Iterator[tuple[int, re.Match[str], bool]]:
-    lines = [*enumerate(masked.prose.split("\n"), 1), *page.constants]
-    for line, text in [*lines, (1, page.lesson.front_matter.summary)]:
-        if re.search(r"\d", text):
-            text = _NOT_PROSE.sub(" ; ", text)
-            for number in _NUMBER.finditer(text):
-                before = text[max(0, number.start() - 40) : number.start()]
-                if number["percent"] or not _BEFORE_REFERENCE.search(before):
-                    yield line, number, False
-    for formula in masked.formulas:
-        for number in _NUMBER.finditer(VAL.sub("", formula.latex).replace("\\%", "%")):
-            yield formula.line, number, True
+def _candidates(page: Page, text: EditionText) -> Iterator[tuple[int, re.Match[str], bool]]:
+    for line, prose in [*_prose(text), *page.constants, (1, page.lesson.front_matter.summary)]:
+        prose = _IDENTIFIER.sub(" ; ", prose)
+        for number in _NUMBER.finditer(prose):
+            before = prose[max(0, number.start() - 40) : number.start()].replace("\n", " ")
+            if number["percent"] or not _BEFORE_REFERENCE.search(before):
+                yield line + prose.count("\n", 0, number.start()), number, False
+    for formula in (span for span in text.template.embedded if "math" in span.kind):
+        latex = " ".join(split_values(formula.text)[::2]).replace("\\%", "%")
+        yield from ((formula.line, number, True) for number in _NUMBER.finditer(latex))
+
+
+def _prose(text: EditionText) -> Iterator[tuple[int, str]]:
+    """What the author typed for this edition's readers, in every branch, where it has digits."""
+    for source, node in text.nodes():
+        typed = prose_of(source, node)
+        if not re.search(r"\d", typed):
+            continue
+        typed = WITHIN.split(typed)[0] if node.kind == "reply" else typed
+        typed = _SECTION_NUMBER.sub("", typed) if node.kind == "heading" else typed
+        typed = typed.replace(f"`{SPAN_MARK}", SPAN_MARK).replace(SPAN_MARK, " ; ")
+        typed = typed.replace(SPAN_RUNS_ON, " ; ")
+        # In the source, a long table is one paragraph.
+        for row, part in enumerate(
+            typed.split("\n") if "|" in typed or len(typed) > LONGEST else [typed]
+        ):
+            if len(part) <= LONGEST:
+                yield source.line(node) + row, decoded(_words(parse_inline(part, {}, typed)))
+
+
+def _words(element: Element) -> str:
+    if element.tag in _NOT_PROSE or element.tag in ("tag", "br"):
+        return " ; " + "\n" * (element.get("typed", "").count("\n") + (element.tag == "br"))
+    return (element.text or "") + "".join(_words(child) + (child.tail or "") for child in element)

@@ -50,6 +50,7 @@ class Config(NamedTuple):
     pages_line: int
     notebooks: bool
     bibliography: str
+    bibliography_line: int
     macros: dict[str, str]
     """LaTeX for every formula of the course, by the command's name."""
     macro_lines: dict[str, int]
@@ -117,6 +118,7 @@ def read_config(disk: Disk, root: Path) -> Config:
         pages_line=toml.line("pages"),
         notebooks=table.get("notebooks", True),
         bibliography=table.get("bibliography", ""),
+        bibliography_line=toml.line("bibliography"),
         macros=macros,
         macro_lines={name: toml.line("math", "macros", name) for name in macros},
         timeout=float(table.get("timeout", 1800)),

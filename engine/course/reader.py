@@ -13,8 +13,9 @@ from engine.course.folder_contents import FolderContents, folder_contents
 from engine.course.front_matter import FrontMatter, split_front_matter
 from engine.course.pins import Pin, read_pins
 from engine.course.structure import NUMBERED, SITE_PAGES, Place, Structure, chapters_of
-from engine.course.text import LessonText, parse_text
+from engine.course.texts import Texts
 from engine.faults import CourseError, Fault, short_path
+from engine.markup.lesson_text import LessonText
 from engine.options import Options
 from engine.store.disk import Disk
 
@@ -63,6 +64,8 @@ class Course(NamedTuple):
     """Those to build, in order: the home page if there is one, unnumbered pages, lessons."""
     slugs: tuple[str, ...]
     """Of every lesson and unnumbered page, built or not."""
+    drafts: set[str]
+    """The slugs of those that are left out as drafts."""
     shared: FolderContents
     structure: Structure
 
@@ -94,6 +97,11 @@ class Course(NamedTuple):
         source = self.root / self.structure.locate(path)[2]
         return self.site_path(path) if typed_path else lesson.page, source
 
+    def located(self, fault: Fault) -> Fault:
+        """A fault in a lesson's running fences may belong to a file that the lesson includes."""
+        lesson = next((lesson for lesson in self.lessons if lesson.file == fault.file), None)
+        return Fault(*lesson.text.place(fault.line), fault.message) if lesson else fault
+
     def _is_generated(self, path: str) -> bool:
         """Whether a path of the site is a page or a download, and so no copy of a file."""
         _, inner, _ = self.structure.locate(path)
@@ -117,7 +125,7 @@ def _followed(folder: str, link: str) -> str | None:
 
 
 def read_course(
-    disk: Disk, config: Config, edition: str, options: Options, faults: list[Fault]
+    disk: Disk, config: Config, texts: Texts, options: Options, faults: list[Fault]
 ) -> Course:
     """A lesson that can't be read adds to `faults`, so that the others still get checked."""
     root = options.course
@@ -147,6 +155,8 @@ def read_course(
         file = root / place.file
         return file, *split_front_matter(read_text(disk, file), file)
 
+    drafts: set[str] = set()
+
     def read(place: Place) -> Lesson | None:
         slug = place.slug
         chapters = [structure.places[above] for above in chapters_of(slug) if place.folder]
@@ -155,6 +165,7 @@ def read_course(
                 message = "this lesson is a draft. Preview it with `serve`, or drop `draft`."
                 faults.append(Fault(root / draft.file, 1, message))
             if not options.drafts:
+                drafts.add(slug)
                 return None
         file, front_matter, text = source(place)
         front_matter = front_matter._replace(draft=True) if draft else front_matter
@@ -162,7 +173,7 @@ def read_course(
         pins_file = os.path.join(root, *_pins_path(place).split("/"))
         pins = read_pins(disk, Path(pins_file), faults) if disk.exists(pins_file) else ()
         own_files = contents(place) if place.folder else None
-        parsed = parse_text(text, file, edition)
+        parsed = texts.summary(text, file)
         around = tuple(map(contents, chapters))
         return Lesson(slug, page, file, front_matter, parsed, pins, own_files, around)
 
@@ -174,7 +185,7 @@ def read_course(
         except CourseError as error:
             faults += error.faults
     shared = folder_contents(disk, root, not_data[""], listings[""])
-    return Course(root, config, edition, tuple(lessons), slugs, shared, structure)
+    return Course(root, config, texts.edition, tuple(lessons), slugs, drafts, shared, structure)
 
 
 def passed_over(disk: Disk, course: Course) -> list[str]:

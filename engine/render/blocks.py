@@ -1,150 +1,163 @@
-"""Put a laid-out lesson together as HTML: lists, callouts, exercises and quizzes."""
+"""A lesson's tree as HTML: paragraphs, headings, lists, quotations and tables."""
 
 import re
-from decimal import Decimal
-from typing import NamedTuple
+from collections.abc import Iterable
+from xml.etree.ElementTree import Element
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
-from engine.course.text import CALLOUTS
-from engine.render.layout import Box, Leaf
-from engine.render.model import Term
+from engine.markup.placeholders import BLOCK, END
+from engine.markup.tree import Node
+from engine.render import attributes
+from engine.render.containers import Containers
+from engine.render.figures.downloads import Cell, Downloads, cell_of, numeric_columns
+from engine.render.figures.fences import code_block
+from engine.render.model import Heading, Target
 from engine.render.page import Page
+from engine.render.prose import Prose
+from engine.render.references import References
+from engine.render.tags import Tags
 
-_ANSWER = re.compile(
-    r"[^\d]*?(-?(?:(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+)(?:e[-+]?\d{1,3})?)\D*"
-)
-
-
-class Choice(NamedTuple):
-    html: Markup
-    right: bool | None
-    """None where the edition hides the key."""
-    why: Markup
-
-
-class Reply(NamedTuple):
-    """A numeric answer. Its fields are empty where the edition hides the key."""
-
-    html: Markup
-    value: str
-    tolerance: str
-    why: Markup
+_BLOCK_PLACEHOLDER = re.compile(f"({BLOCK}[0-9]+{END})")
+_TASK = re.compile(r"\[([ xX])\]\s+(?=\S)")
 
 
 class Blocks:
-    def __init__(self, page: Page) -> None:
-        self.terms: list[Term] = []
-        self._page = page
-        self._counts = {"exercise": 0, "quiz": 0}
+    def __init__(
+        self, page: Page, prose: Prose, tags: Tags, references: References, downloads: Downloads
+    ) -> None:
+        self.title = ""
+        """The HTML of an opening `# Heading`, which is taken out of the text."""
+        self._page, self._prose, self._tags = page, prose, tags
+        self._references, self._downloads = references, downloads
+        self._containers = Containers(page, prose, references, self.write)
+        self._anchors: dict[Node, str] = {}
 
-    def inside(self, box: Box, *, tight: bool = False) -> Markup:
-        """The box's own content, without the parts that its template places."""
+    def write_page(self, tree: Node) -> str:
+        page = self._page
+        # Headings choose first, so that links to them outlast the figures around them.
+        for node in (node for node in tree.walk() if node.kind == "heading"):
+            page.row = node.row
+            node.text, name = attributes.at_end(page, node.text)
+            words = name or self._prose.plain(node.text, computed=False)
+            self._anchors[node] = page.anchor(words, exact=bool(name))
+        html = str(self.write(tree.children))
+        return html + self._prose.footnotes.list_of_notes(self._note)
+
+    def write(self, nodes: Iterable[Node]) -> Markup:
+        return Markup("\n".join(filter(None, map(self._node, nodes))))
+
+    def _node(self, node: Node) -> str:
+        page = self._page
+        page.row = node.row
+        match node.kind:
+            case "paragraph":
+                return self._paragraph(node.text, tight=node.tight)
+            case "heading":
+                return self._heading(node)
+            case "list":
+                return self._list(node)
+            case "quote":
+                alert = self._containers.alert(node)
+                return alert or f"<blockquote>\n{self.write(node.children)}\n</blockquote>"
+            case "block":
+                return self._containers.write(node)
+            case "table":
+                return self._table(node)
+            case "html":
+                return self._read(*self._tags.write(node.text)).strip("\n")
+            case "code":
+                return self._read(*code_block(page, page.as_text(node.text), node.info))
+            case "hr":
+                return "<hr>"
+            case "dt":
+                return f"<dt>{self._read(*self._prose.write(node.text))}</dt>"
+            case "dl" | "dd":
+                page.inventory.assets.add("textbook.css")
+                return f"<{node.kind}>{self.write(node.children)}</{node.kind}>"
+        return ""
+
+    def _read(self, html: str, text: str) -> str:
+        self._page.inventory.read(text)
+        return html
+
+    def _paragraph(self, text: str, *, tight: bool) -> str:
+        """A table or a chart in the middle of it splits it."""
         parts = []
-        for child in box.children:
-            if isinstance(child, Leaf):
-                parts.append(
-                    re.sub("</?p>", "", child.html) if tight and not child.raw else child.html
-                )
-            elif child.kind not in ("title", "key", "why", "choice", "reply"):
-                parts.append(self._box(child))
-        return Markup("\n".join(filter(None, parts)))
+        for position, part in enumerate(_BLOCK_PLACEHOLDER.split(text)):
+            if position % 2:
+                parts.append(self._read(*self._page.place(part)))
+                continue
+            element = self._prose.parse(part.strip(" \t\n"))
+            figure = self._prose.figure(element)
+            html = self._read(*(figure or self._prose.inside(element)))
+            parts.append(html if figure or tight or not html.strip() else f"<p>{html}</p>")
+        return "\n".join(part for part in parts if part.strip())
 
-    def _box(self, box: Box) -> str:
-        if box.kind == "list":
-            return self._list(box)
-        if box.kind == "quote":
-            return f"<blockquote>\n{self.inside(box)}\n</blockquote>"
-        if box.kind == "quiz":
-            return self._quiz(box)
+    def _heading(self, node: Node) -> str:
+        page, level, anchor = self._page, int(node.info[1]), self._anchors[node]
+        heading = Heading(level, anchor, self._prose.plain(node.text))
+        html = self._prose.write(node.text).html
+        self._references.add_heading(Target(heading.text, anchor))
+        if level == 1 and not page.inventory.outline:
+            self.title = html
+            page.inventory.outline.append(heading)
+            page.id(anchor)
+            return ""
+        page.inventory.heading(heading)
+        return f'<h{level} id="{escape(page.id(anchor))}">{html}</h{level}>'
+
+    def _list(self, node: Node) -> str:
+        tag = "ol" if node.info else "ul"
+        start = f' start="{node.info}"' if node.info not in ("", "1") else ""
+        return "\n".join([f"<{tag}{start}>", *map(self._item, node.children), f"</{tag}>"])
+
+    def _item(self, item: Node) -> str:
+        first = item.children[0] if item.children else item
+        task = _TASK.match(first.text) if first.kind == "paragraph" else None
+        if not task:
+            return f"<li>{self.write(item.children)}</li>"
+        self._page.inventory.assets.add("textbook.css")
+        first.text = first.text[task.end() :]
+        state = ' checked aria-label="Done"' if task[1].strip() else ' aria-label="To do"'
+        box, html = f'<input type="checkbox" disabled{state}> ', str(self.write(item.children))
+        opening = "<p>" if html.startswith("<p>") else ""
+        return f'<li class="task">{opening}{box}{html.removeprefix(opening)}</li>'
+
+    def _table(self, table: Node) -> str:
         page = self._page
-        title = self._part(box, "title", tight=True)
-        if box.kind == "exercise":
-            number = self._count("exercise")
-            anchor = page.anchor(f"exercise {number}")
-            return page.part(
-                "exercise", number=number, anchor=anchor, title=title, body=self.inside(box)
+        before, page.in_table = page.in_table, True
+        written: list[list[str]] = []
+        rows: list[list[Cell]] = []
+        for row in table.children:
+            page.row = row.row
+            cells = [(cell.text, self._prose.write(cell.text)) for cell in row.children]
+            written.append([self._read(*fragment) for _, fragment in cells])
+            rows.append([cell_of(page, typed, fragment.text) for typed, fragment in cells])
+        page.in_table = before
+        numeric = numeric_columns(rows[1:])
+        styles = [
+            f' style="{cell.info.replace(":", ": ")};"'
+            if cell.info
+            else ' class="number"' * (n in numeric)
+            for n, cell in enumerate(table.children[0].children)
+        ]
+
+        def row_of(cells: list[str], tag: str) -> str:
+            tags = (tag if cell.strip() else "td" for cell in cells)  # A blank is no heading.
+            parts = zip(tags, styles, cells, strict=True)
+            return (
+                "<tr>"
+                + "".join(f"<{t}{style}>{cell}</{t}>" for t, style, cell in parts)
+                + "</tr>\n"
             )
-        body = self.inside(box)
-        if box.kind in CALLOUTS:
-            return page.part("callout", kind=box.kind, title=title, body=body)
-        if box.kind == "solution":
-            return page.part("solution", title=title, body=body, edition=page.course.edition)
-        name = page.pieces.text_of(title)
-        anchor = page.anchor(f"term {name}")
-        self.terms.append(Term(name, anchor, page.pieces.expand(str(body))))
-        return page.part("definition", anchor=anchor, title=title, body=body)
 
-    def _list(self, box: Box) -> str:
-        items = _boxes(box, "item")
-        start = int(items[0].detail or 1)
-        tag = "ol" if items[0].detail else "ul"
-        attribute = f' start="{start}"' if start != 1 else ""
-        lines = [f"<li>{self.inside(item, tight=not box.loose)}</li>" for item in items]
-        return "\n".join([f"<{tag}{attribute}>", *lines, f"</{tag}>"])
+        body = "".join(row_of(cells, "td") for cells in written[1:])
+        head = f"<thead>\n{row_of(written[0], 'th')}</thead>"
+        html = f"<table>\n{head}\n<tbody>\n{body}</tbody>\n</table>"
+        return self._downloads.framed(html, rows)
 
-    def _quiz(self, box: Box) -> str:
-        page = self._page
-        number = self._count("quiz")
-        question = self.inside(box)
-        choices = [self._choice(choice) for choice in _boxes(box, "choice")]
-        replies = [self._reply(reply) for reply in _boxes(box, "reply")]
-        keyed = any(_boxes(part, "key") for part in _boxes(box, "choice") + _boxes(box, "reply"))
-        right = sum(bool(choice.right) for choice in choices)
-        multiple = "multiple" in box.detail or right > 1
-        if len(replies) + bool(choices) != 1:
-            page.fault(box.line, "a quiz has choices or one numeric answer. Split this one.")
-        elif right > 1 and box.detail == "graded":
-            page.fault(box.line, "several choices are right. Write ::: quiz multiple graded.")
-        elif choices and keyed and not (right or multiple):
-            page.fault(box.line, "no choice of this quiz is right. Mark one with [x].")
-        return page.part(
-            "quiz",
-            number=number,
-            anchor=page.anchor(f"question {number}"),
-            question=question,
-            choices=choices,
-            reply=replies[0] if replies else None,
-            multiple=multiple,
-            keyed=keyed,
-            edition=page.course.edition,
-        )
-
-    def _choice(self, box: Box) -> Choice:
-        right = bool(self._part(box, "key").strip()) if _boxes(box, "key") else None
-        only_text = len(box.children) - len(_boxes(box, "key") + _boxes(box, "why")) == 1
-        return Choice(self.inside(box, tight=only_text), right, self._part(box, "why"))
-
-    def _reply(self, box: Box) -> Reply:
-        if not _boxes(box, "key"):
-            return Reply(Markup(), "", "", Markup())
-        answer = self._part(box, "key", tight=True)
-        pieces = self._page.pieces
-        text = pieces.text_of(answer)
-        if not re.search(r"\d", text):  # in words
-            text = " ".join(re.findall(r'<data value="([^"]*)"', pieces.expand(str(answer))))
-        # The reader types the number as the page would show it: 48 for 48%.
-        number = _ANSWER.fullmatch(text.replace("−", "-"))
-        why = self.inside(box) + self._part(box, "why")
-        if number is None:
-            problem = 'this answer is not one number. Write "answer: {{ result }} within 0.01".'
-        elif box.detail.endswith("%") and "%" not in text:
-            problem = "this answer is no percentage. Give the tolerance in the answer's own units."
-        else:
-            value = Decimal(number[1].replace(",", ""))
-            half_a_digit = Decimal(5).scaleb(int(value.as_tuple().exponent) - 1)
-            return Reply(answer, f"{value:f}", box.detail.rstrip("%") or f"{half_a_digit:f}", why)
-        if not self._page.faults:
-            self._page.fault(box.line, problem)
-        return Reply(answer, "", "", why)
-
-    def _part(self, box: Box, kind: str, *, tight: bool = False) -> Markup:
-        return Markup("\n").join(self.inside(part, tight=tight) for part in _boxes(box, kind))
-
-    def _count(self, kind: str) -> int:
-        self._counts[kind] += 1
-        return self._counts[kind]
-
-
-def _boxes(box: Box, kind: str) -> list[Box]:
-    return [child for child in box.children if isinstance(child, Box) and child.kind == kind]
+    def _note(self, content: Node | Element) -> str:
+        if isinstance(content, Node):
+            return str(self.write(content.children))
+        return f"<p>{self._read(*self._prose.inside(content))}</p>"

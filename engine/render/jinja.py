@@ -1,4 +1,4 @@
-"""The Jinja of lessons: how it reads results, its filters, and `claim`."""
+"""The Jinja of lessons: how it reads results, and its filters."""
 
 import functools
 import math
@@ -6,18 +6,13 @@ from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 import jinja2
-from jinja2 import nodes
-from jinja2.ext import Extension
-from jinja2.parser import Parser
+from markupsafe import Markup
 
 from engine.render.values import formats
 from engine.render.values.paths import NoSuchField
 from engine.render.values.traced import FormattedTooEarly, Record, Rows, Shown, inside, show
 from engine.run.plain import Unquotable
 from engine.run.worker.number_types import Exact
-
-CLAIM_START, CLAIM_END = "\ufddc", "\ufddd"
-_ORDERINGS = ("lt", "lteq", "gt", "gteq")
 
 
 class Missing(jinja2.StrictUndefined):
@@ -64,29 +59,6 @@ class _Environment(jinja2.Environment):
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         return self.getitem(obj, attribute)
-
-
-class _Claim(Extension):
-    tags = {"claim"}  # noqa: RUF012 - Jinja declares it as an instance attribute
-
-    def parse(self, parser: Parser) -> nodes.Node:
-        line = next(parser.stream).lineno
-        number = parser.parse_expression()
-        parser.stream.expect("comma")
-        condition = parser.parse_expression()
-        body = parser.parse_statements(("name:else", "name:endclaim"))
-        has_else = next(parser.stream).value == "else"
-        other = parser.parse_statements(("name:endclaim",), drop_needle=True) if has_else else []
-        for comparison in [condition, *condition.find_all(nodes.Compare)]:
-            if isinstance(comparison, nodes.Compare) and comparison.ops[0].op in _ORDERINGS:
-                sides: list[nodes.Compare | nodes.Operand] = [comparison, *comparison.ops]
-                for side in sides:
-                    side.expr = nodes.Filter(side.expr, "_ordered", [], [], None, None, lineno=line)
-        arguments = [number, condition, nodes.Const(has_else)]
-        test = nodes.Call(nodes.Name("_claim", "load"), arguments, [], None, None)
-        start, end = (nodes.Output([nodes.TemplateData(mark)]) for mark in (CLAIM_START, CLAIM_END))
-        claim = nodes.If(test, [start, *body, end], [], [start, *other, end])
-        return claim.set_lineno(line)
 
 
 def _filter(style: str) -> Callable[..., Any]:
@@ -167,12 +139,16 @@ def _round(value: Any, precision: int = 0, method: str = "common") -> Any:
     return jinja2.filters.do_round(value, precision, method)  # type: ignore[arg-type]
 
 
+def _in_margin(included: str, margin: str) -> Markup:
+    """The line of the tag has the margin already, and goes on after the included text."""
+    return Markup(str(included).removesuffix("\n").replace("\n", f"\n{margin}"))
+
+
 @functools.cache
 def environment() -> jinja2.Environment:
     # Autoescaping makes macros return Markup, which tells their Markdown from a result's text.
     lessons = _Environment(
         undefined=Missing,
-        extensions=[_Claim],
         autoescape=True,
         optimized=False,
         keep_trailing_newline=True,
@@ -182,7 +158,7 @@ def environment() -> jinja2.Environment:
         lessons.filters[name] = _aware_of_formats(lessons.filters[name], name)
     for name in ("sum", "min", "max", "first", "last"):
         lessons.filters[name] = _over_values(lessons.filters[name], name)
-    lessons.filters |= {"round": _round, "_ordered": _ordered}
+    lessons.filters |= {"round": _round, "_ordered": _ordered, "_in_margin": _in_margin}
     # Equal inputs must give equal pages.
     del lessons.filters["random"], lessons.globals["lipsum"]
     return lessons

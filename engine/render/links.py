@@ -1,75 +1,66 @@
 """Turn the links that an author wrote between files into links between pages."""
 
-import functools
-import html
 import posixpath
 import re
+from collections.abc import Collection
 from urllib.parse import quote, unquote
 
 from markupsafe import escape
 
+from engine.course.reader import Lesson
+from engine.markup.placeholders import ADDRESS, END, ID, without_reserved
 from engine.render.model import Link
 from engine.render.page import Page
-from engine.render.pieces import TAG, TOKEN
 
-_ADDRESS = re.compile(r"""(\s(href|src|poster)\s*+=\s*+)("[^"]*+"|'[^']*+'|[^\s"'>]++)""", re.I)
-_TYPED_ADDRESS = re.compile(
-    r"""(?:\]\(|\]:|\b(?:href|src|poster)=)\s*+[<"']?((?:[^\s()<>"'\]]|\(\w*+\))+)"""
-)
 _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]+:|//", re.I)
+_ADDRESS = re.compile(f"{ADDRESS}([^#{END}]*)(#?)([^{END}]*){END}")
 
 
-def relative_url(target: str, page: str) -> str:
-    """From one file of the site to another."""
-    return quote(posixpath.relpath(f"/{target}", posixpath.dirname(f"/{page}")))
+def site_address(path: str = "", anchor: str = "") -> str:
+    """Of a file of the site, or of a place on this page. It is spelt when the HTML is finished."""
+    return f"{ADDRESS}{quote(path)}{'#' if anchor else ''}{anchor}{END}"
 
 
-class Links:
-    def __init__(self, page: Page) -> None:
-        self.found: list[Link] = []
-        self._page = page
+def typed_address(page: Page, typed: str, *, loads: bool) -> str:
+    """`loads` is true for what the browser fetches unasked, as it does a picture."""
+    # A macro's address was given where it was called.
+    computed = any(embedded.expression for embedded in page.found_in(typed))
+    folder = page.lesson.folder if computed else page.lesson.text.place(page.line)[0].parent
+    typed = without_reserved(page.as_text(typed)).strip()
+    if _ELSEWHERE.match(typed):
+        if loads and not typed.startswith("data:"):
+            message = f"{typed} would load from another host. Save it here, or link to it."
+            page.fault(page.line, message)
+        return typed
+    address, _, anchor = typed.partition("#")
+    path = unquote(address.partition("?")[0]).replace("\\", "/")
+    resolved = page.course.resolve(page.lesson, folder if path else page.lesson.folder, path)
+    if resolved is None:
+        message = f"the link {typed} leaves the course. Copy the file in, and link from here."
+        page.fault(page.line, message)
+        return typed
+    target, source = resolved
+    page.inventory.links.append(Link(typed, page.line, target, unquote(anchor), source))
+    return site_address(target if path else "", anchor)
 
-    def rewrite(self, markup: str) -> str:
-        return TAG.sub(self._tag, markup)
 
-    def _line(self, address: str) -> int:
-        """Markdown keeps no positions, so this is where the lesson first spells the address."""
-        return self._lines.get(address.partition(" ")[0], 1)
+def for_own_page(html: str, lesson: Lesson) -> str:
+    folder = posixpath.dirname(f"/{quote(lesson.page)}")
 
-    @functools.cached_property
-    def _lines(self) -> dict[str, int]:
-        lines: dict[str, int] = {}
-        for number, line in enumerate(self._page.lesson.text.body.split("\n"), 1):
-            for address in _TYPED_ADDRESS.findall(line):
-                lines.setdefault(html.unescape(address), number)
-        return lines
+    def spelt(found: re.Match[str]) -> str:
+        return (found[1] and posixpath.relpath(f"/{found[1]}", folder)) + found[2] + found[3]
 
-    def _tag(self, tag: re.Match[str]) -> str:
-        if "=" not in tag[0]:
-            return tag[0]
-        # An attribute can hold a value's text, but not its element.
-        text = TOKEN.sub(lambda token: str(escape(self._page.pieces.as_text(token[0]))), tag[0])
-        loads = text[1:5].lower() == "link"
-        return _ADDRESS.sub(lambda found: self._address(found, loads), text)
+    return without_reserved(_ADDRESS.sub(spelt, html))
 
-    def _address(self, found: re.Match[str], loads: bool) -> str:
-        page, lesson = self._page, self._page.lesson
-        typed = html.unescape(found[3].strip("\"'")).strip()
-        if _ELSEWHERE.match(typed):
-            if (loads or found[2].lower() != "href") and not typed.startswith("data:"):
-                message = f"{typed} would load from another host. Save it here, or link to it."
-                page.fault(self._line(typed), message)
-            return found[0]
-        address, _, anchor = typed.partition("#")
-        path = unquote(address.partition("?")[0]).replace("\\", "/")
-        line = self._line(typed)
-        resolved = page.course.resolve(lesson, lesson.folder, path)
-        if resolved is None:
-            page.fault(
-                line, f"the link {typed} leaves the course. Copy the file in, and link from here."
-            )
-            return found[0]
-        target, source = resolved
-        self.found.append(Link(typed, line, target, unquote(anchor), source))
-        url = relative_url(target, lesson.page) if path else ""
-        return f'{found[1]}"{escape(url + ("#" + anchor if anchor else ""))}"'
+
+def for_top_page(html: str, lesson: Lesson, lessons_there: Collection[str] | None = None) -> str:
+    """For the glossary or, given its lessons, for the page that holds the whole course."""
+
+    def spelt(found: re.Match[str]) -> str:
+        path = found[1] or quote(lesson.page)
+        slug, _, name = unquote(path).rpartition("/")
+        if lessons_there is None or name != "index.html" or (slug and slug not in lessons_there):
+            return path + found[2] + found[3]
+        return f"#{quote(slug)}--{'' if found[3] == 'top' else found[3]}"
+
+    return without_reserved(_ADDRESS.sub(spelt, html).replace(ID, f"{escape(lesson.slug)}--"))

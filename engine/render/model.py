@@ -1,6 +1,6 @@
 """What rendering one lesson gives. It is cached, so it imports neither Jinja nor Markdown."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -58,6 +58,22 @@ class Term(NamedTuple):
     anchor: str
     html: str
     """In an Article, with links that start from the top of the site."""
+    text: str = ""
+    """For search."""
+
+
+class Target(NamedTuple):
+    """What a reference leads to."""
+
+    label: str
+    anchor: str
+    number: str = ""
+    page: str = ""
+    """Empty for the page that refers to it."""
+
+
+Elsewhere = Target | str | None
+"""What a name leads to in another lesson, or what is wrong with it. None if that is not built."""
 
 
 class Source(NamedTuple):
@@ -102,6 +118,8 @@ class Article(NamedTuple):
     data_sets: tuple[str, ...]
     minutes: int = 1
     explorers: tuple[str, ...] = ()
+    assets: tuple[str, ...] = ()
+    """The scripts and style sheets that it needs beyond those of every page."""
     search: str = ""
     """Its entry in the search index, as JSON."""
     printed: str = ""
@@ -109,8 +127,13 @@ class Article(NamedTuple):
     steps: tuple[Step, ...] = ()
     values: tuple[tuple[str, str], ...] = ()
     """The path and the full value of each number shown."""
+    value_texts: tuple[tuple[str, str, str], ...] = ()
+    """The same, with each way that it is shown."""
     used: tuple[str, ...] = ()
     """The results and charts that the page shows. What may be published follows from these."""
+    targets: Mapping[str, Target] = {}
+    elsewhere: Mapping[str, Elsewhere] = {}
+    """What its references into other lessons found."""
     verdicts: tuple[Verdict, ...] = ()
     typed: tuple[Fault, ...] = ()
     faults: tuple[Fault, ...] = ()

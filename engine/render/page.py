@@ -1,178 +1,184 @@
 """What the parts of the renderer share while they work on one lesson."""
 
+import contextlib
 import re
 import unicodedata
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
 
-from engine.course.modules import Modules
-from engine.course.reader import Course
-from engine.faults import Fault, closest, did_you_mean, suggest
-from engine.render.pieces import Pieces
+from markupsafe import Markup, escape
+
+from engine.faults import Fault
+from engine.markup.expressions import Expression
+from engine.markup.placeholders import ID, PLACEHOLDER, placeholder
+from engine.markup.spans import Span
+from engine.render.inventory import Inventory
+from engine.render.results import LessonResults
 from engine.render.templates import Templates
 from engine.render.values.traced import Shown
-from engine.run.node import Node
-from engine.run.plain import Cell
-from engine.run.plan import LessonPlan
-from engine.run.scheduler import Results
-from engine.run.scope import search_of
+from engine.run.node import Node, with_ancestors
 
-WORD = re.compile(r"(?<![.\w])[^\W\d]\w*+")
-"""A name that an expression starts from, as opposed to a field after a dot."""
-_KEYWORDS = (
-    "and",
-    "or",
-    "not",
-    "in",
-    "is",
-    "if",
-    "else",
-    "true",
-    "false",
-    "abs",
-    "length",
-    "given",
-)
-_PYTHON_FUNCTIONS = {
-    **{name: f"x | {name}" for name in ("abs", "sum", "int", "float", "list")},
-    **{name: f"[a, b] | {name}" for name in ("min", "max")},
-    "round": "x | number(2)",
-    "len": "x | length",
-    "str": "x | string",
-    "sorted": "x | sort",
-}
+Made = TypeVar("Made")
+Reusable = dict[tuple[str, ...], Any]
+_NAME = re.compile(r"\w*")
+
+
+class Fragment(NamedTuple):
+    html: str
+    text: str
+
+
+@dataclass(slots=True)
+class Embedded:
+    """What a placeholder stands for. Nothing of it is published unless the page places it."""
+
+    write: Callable[["Embedded"], Fragment]
+    text: str = ""
+    """For where HTML can't stand."""
+    span: Span | None = None
+    """If the author typed it."""
+    expression: Expression | None = None
+    """If Jinja made it."""
+    shown: Shown | None = None
 
 
 class Page:
-    def __init__(
-        self,
-        course: Course,
-        plan: LessonPlan,
-        results: Results,
-        modules: Modules,
-        templates: Templates,
-    ) -> None:
-        self.course = course
-        self.plan = plan
-        self.lesson = plan.lesson
+    def __init__(self, results: LessonResults, templates: Templates, earlier: Reusable) -> None:
+        """`earlier` is what the last rendering of this lesson left in `reusable`."""
         self.results = results
-        self.modules = modules
-        self.pieces = Pieces()
+        self.course = results.course
+        self.lesson = results.lesson
+        self.templates = templates
+        self.inventory = Inventory()
         self.faults: list[Fault] = []
-        self.quoted: dict[str, None] = {}
-        """The path or expression of every value shown."""
         self.constants: list[tuple[int, str]] = []
         """Text that the author typed inside expressions, such as captions, by line."""
-        self.files: dict[str, bytes] = {}
-        self.cells: dict[int, Cell] = {}
-        """What each running fence gave, by its line."""
-        self._variables: dict[str, Any] = {}
-        self._owners: dict[str, Node] = {}
-        for node in filter(None, [plan.fences_with_answers, plan.fences]):
-            state: dict[str, Any] = {}
-            for (line, _), cell in zip(node.cells, results.plain(node), strict=True):
-                state |= cell.variables
-                # A solution's scope starts from the page's variables, so it needs all of its own.
-                self.cells[line] = (
-                    cell if node is plan.fences else cell._replace(variables={**state})
-                )
-            self._variables |= state
-            self._owners |= dict.fromkeys(state, node)
-        self.templates = templates
-        self._plain: dict[str, Any] = {}
+        self.embedded: dict[int, Embedded] = {}
+        self.lines: Sequence[int] = ()
+        """The source line of each row of Jinja's output."""
+        self.row = 0
+        """The one being written."""
+        self.in_table = False
+        self.anonymous = False
+        """True in a graded question's choices, where no value may say where it came from."""
+        self.chosen_anchors: set[str] = set()
+        """Those that the author gave with `{#name}`, which no other element gets."""
+        self.reusable: Reusable = {}
+        self._earlier = earlier
         self._anchors: dict[str, int] = {}
 
-    def node(self, name: str) -> Node | None:
-        """What computed the result of this name."""
-        node = self.plan.nodes.get(name)
-        if node and node.kind == "experiment":
-            return node
-        return self._owners.get(name)
+    @property
+    def line(self) -> int:
+        return self.lines[min(self.row, len(self.lines) - 1)]
 
-    def result_names(self) -> list[str]:
-        return [name for name in self.plan.nodes | self._variables if self.node(name)]
+    def fault(self, line: int, message: str) -> None:
+        self.faults.append(Fault(*self.lesson.text.place(line), message))
 
-    def result(self, name: str) -> Any:
-        node = self.node(name)
-        if node is None or node.kind == "cells":
-            return self._variables[name]
-        if name not in self._plain:
-            self._plain[name] = self.results.plain(node)
-        return self._plain[name]
+    def embed(self, embedded: Embedded, *, block: bool = False) -> Markup:
+        self.embedded[number := len(self.embedded)] = embedded
+        return Markup(placeholder(number, block=block))
 
-    def quotable_names(self) -> list[str]:
-        names = [name for name in self.lesson.text.names if self.node(name)]
-        for name in names:
-            if name in self._owners and self.node(name) is not self._owners[name]:
-                message = f'a fence changes "{name}", which shadows an experiment. Rename one.'
-                self.fault(self._owners[name].line, message)
-        return names
+    def found_in(self, text: str) -> list[Embedded]:
+        found = (self.embedded.get(int(number)) for number in PLACEHOLDER.findall(text))
+        return [embedded for embedded in found if embedded]
 
-    def unknown_name(self, name: str, functions: Iterable[str] = ()) -> str:
-        defined = self.plan.scope.get(name)
-        if defined and defined.definition.kind == "chart":
-            return f'"{name}" is a chart. Show it with {{{{ chart("{name}") }}}}.'
-        if defined or name in self.course.config.data:
-            return (
-                f'pages can\'t see the fixture or data set "{name}". Return it from an @experiment.'
+    def as_text(self, text: str, *, computed: bool = True) -> str:
+        """Without `computed`, only what stays the same when the results change."""
+
+        def replace(found: re.Match[str]) -> str:
+            embedded = self.embedded.get(int(found[1]))
+            kept = embedded and (computed or not embedded.expression or _is_given(embedded))
+            return embedded.text if embedded and kept else ""
+
+        return text if text.isascii() else PLACEHOLDER.sub(replace, text)
+
+    def place(self, text: str, *, is_html: bool = False) -> Fragment:
+        """Write out text that holds placeholders."""
+        html, plain = [], []
+        for position, part in enumerate(PLACEHOLDER.split(text)):
+            if position % 2 == 0:
+                html.append(part if is_html else _escaped(part))
+                plain.append(part)
+            elif embedded := self.embedded.get(int(part)):
+                written = embedded.write(embedded)
+                html.append(written.html)
+                plain.append(written.text)
+        return Fragment("".join(html), "".join(plain))
+
+    def quote(self, shown: Shown, expression: Expression | None, *, traced: bool) -> Markup:
+        """A value's HTML. If it is `traced`, its path starts with the name of its result."""
+        if self.anonymous or shown.given:
+            return escape(shown.text)
+        if traced or not expression:
+            names, aliases = [result_named(shown.path)], {}
+        else:
+            names, aliases = [*expression.roots], expression.aliases
+        if shown.finite:
+            self.inventory.quote(
+                shown, [name for name in names if self.results.node(name)], aliases
             )
-        if name in _PYTHON_FUNCTIONS:
-            return f"Python's {name}() is a filter here. Write {_PYTHON_FUNCTIONS[name]}."
-        if place := self._unmarked_function(name):
-            return place
-        shared = [n for n, d in self.plan.scope.items() if d.definition.kind == "experiment"]
-        results = {*self.result_names(), *shared}
-        advice = suggest(name, results, "This lesson defines")
-        if not closest(name, results):
-            advice = did_you_mean(name, functions) + advice
-        return f'no result named "{name}". {advice}'
+        return Markup(shown.html())
 
-    def _unmarked_function(self, name: str) -> str:
-        search = search_of(self.course, self.lesson)
-        for module in filter(
-            None, (self.modules.find(n, search) for s in search for n in s.modules)
-        ):
-            for defined, line, _ in module.scan.spans:
-                if defined == name:
-                    return (
-                        f'no result named "{name}". To quote {module.path.name}:{line}, make it a '
-                        "function marked @experiment, in the lesson's folder or in fixtures.py."
-                    )
-        return ""
+    def use(self, names: Sequence[str]) -> None:
+        if not self.anonymous:
+            self.inventory.use(name for name in names if self.results.node(name))
 
-    def on_practice_data(self, words: list[str]) -> bool:
-        """Whether practice data may reach an expression with these names."""
-        nodes = [self.node(word) for word in words if word not in _KEYWORDS]
-        # Another name is a loop's or a `set`'s, and might hold anything that the page has.
-        reached = nodes if all(nodes) else self.plan.all_nodes
-        return any(node.reach.practice for node in reached if node)
+    @contextlib.contextmanager
+    def anonymously(self, condition: bool) -> Iterator[None]:
+        before, self.anonymous = self.anonymous, self.anonymous or condition
+        yield
+        self.anonymous = before
 
-    def quote(self, shown: Shown) -> str:
-        if not shown.given:
-            self.quoted[shown.path] = None
-        return self.pieces.add(shown.html(), shown.text, value=not shown.given)
+    def reused(self, make: Callable[..., Made], *arguments: str) -> Made:
+        """For what is slow to make, and seldom changes when prose does."""
+        key = make.__name__, *arguments
+        made: Made = self.reusable.get(key) or self._earlier.get(key) or make(*arguments)
+        self.reusable[key] = made
+        return made
 
-    def part(self, template: str, /, **context: object) -> str:
-        return self.templates.render(f"parts/{template}.html", **context)
+    def published_nodes(self) -> list[Node]:
+        """Those behind the page, less any that ran for an answer alone."""
+        plan = self.results.plan
+        if self.course.edition != "student":
+            return plan.all_nodes
+        used = (plan.nodes.get(name) for name in self.inventory.used)
+        return with_ancestors(filter(None, [*used, plan.fences]))
+
+    def svg_prefix(self) -> str:
+        """For the ids inside a drawing, which no other in the whole course has."""
+        return self.anchor(f"lp-{self.lesson.slug.replace('/', '_')}-svg")
+
+    def part(self, template: str, /, **context: object) -> Markup:
+        return Markup(self.templates.render(f"parts/{template}.html", **context))
 
     def anchor(self, text: str, *, exact: bool = False) -> str:
-        """An id that no other element on the page has."""
+        """A name that no other element on the page has."""
         if not exact:
             text = unicodedata.normalize("NFC", text).lower()
             letters = (c for c in text if c in " -_" or unicodedata.category(c)[0] in "LNM")
             text = re.sub(r"[ -]+", "-", "".join(letters)).strip("-") or "section"
         anchor = text
-        while anchor in self._anchors:
-            self._anchors[text] += 1
+        while anchor in self._anchors or (anchor in self.chosen_anchors and not exact):
+            self._anchors[text] = self._anchors.get(text, 1) + 1
             anchor = f"{text}-{self._anchors[text]}"
         self._anchors[anchor] = 1
         return anchor
 
-    def line_of(self, *spellings: str, default: int = 1) -> int:
-        """Where the lesson first has one of these texts."""
-        body = self.lesson.text.body
-        found = [position for text in spellings if (position := body.find(text)) >= 0]
-        return body.count("\n", 0, min(found)) + 1 if found else default
+    def id(self, anchor: str) -> str:
+        """For an element's attribute. On a page of several lessons it gets a prefix."""
+        if anchor:
+            self.inventory.anchors.append(anchor)
+        return anchor and ID + anchor
 
-    def fault(self, line: int, message: str) -> None:
-        self.faults.append(Fault(self.lesson.file, line, message))
+
+def result_named(path: str) -> str:
+    return str(_NAME.findall(path)[0])
+
+
+def _is_given(embedded: Embedded) -> bool:
+    return bool(embedded.shown and embedded.shown.given)
+
+
+def _escaped(text: str) -> str:
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

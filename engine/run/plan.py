@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from engine.course.reader import Course, Lesson
 from engine.course.scan import Definition, Parameter
-from engine.course.text import Fence
 from engine.faults import CourseError, Fault, raise_faults, suggest
+from engine.markup.lesson_text import Fence
 from engine.options import Options
 from engine.run.graph import Graph, Planning
 from engine.run.node import Node, with_ancestors
@@ -85,7 +85,7 @@ def _plan_lesson(planning: Planning, lesson: Lesson, shared: Scope) -> LessonPla
     scope = lesson_scope(planning.course, lesson, shared, planning.modules, faults)
     raise_faults(faults)
     graph = Graph(planning, lesson, scope)
-    running = [fence for fence in lesson.text.fences if fence.runs]
+    running = list(lesson.text.fences)
     public = [fence for fence in running if not fence.in_answer]
     runs = [public, running if running != public else []]
     functions = [_fences(planning, lesson, scope, fences) for fences in runs]
@@ -110,14 +110,15 @@ def _fences(
     """The running fences, as one function whose parameters are the nodes that they name."""
     if not running:
         return None
-    lines: list[str] = []
+    lines: list[tuple[int, str]] = []
     for fence in running:
         # Where a fence starts, and a final semicolon, decide what it shows.
         mark = repr(fence.code.rstrip().endswith(";"))
-        lines += [*[""] * (fence.line - 1 - len(lines)), mark, *fence.code.split("\n")]
-    module = planning.modules.from_source("__main__", lesson.file, "\n".join(lines).encode())
-    if not module.scan.parses:
-        raise CourseError(*(Fault(lesson.file, *problem) for problem in module.scan.problems))
+        lines += enumerate([mark, *fence.code.split("\n")], fence.line)
+    source = "\n".join(code for _, code in lines).encode()
+    module = planning.modules.from_source("__main__", lesson.file, source)
+    for row, problem in () if module.scan.parses else module.scan.problems:
+        raise CourseError(Fault(lesson.file, lines[min(row, len(lines)) - 1][0], problem))
     parameters = tuple(
         Parameter(name, None)
         for name in module.scan.read_names

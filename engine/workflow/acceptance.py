@@ -13,11 +13,10 @@ from engine.course.reader import Course
 from engine.faults import CourseError, Fault, raise_faults, short_path, suggest
 from engine.options import Options
 from engine.render.model import Article
-from engine.render.page import Page
+from engine.render.results import LessonResults
 from engine.render.values.paths import NoSuchField
 from engine.run.progress import Progress
 from engine.workflow.pin_file import PinFile, decimals_of
-from engine.workflow.published_page import read_page
 from engine.workflow.trial_build import pages, trial_build
 
 _SHOWN_NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?(?:e[-+]?\d+)?")
@@ -95,34 +94,34 @@ def _accept(workspace: Workspace, request: Request) -> Outcome:
     return Outcome([*lines, closing], unresolved)
 
 
-def _values(page: Page, article: Article) -> Iterator[_Value]:
+def _values(results: LessonResults, article: Article) -> Iterator[_Value]:
     def look_up(pin: Pin) -> _Value:
-        node, lesson = page.node(pin.result), page.lesson
+        node, lesson = results.node(pin.result), results.lesson
         practice = bool(node and node.reach.practice)
         value = _Value(lesson.slug, lesson.pins_file, pin, pin.key, None, practice)
         try:
-            computed, path = computed_value(page, pin)
+            computed, path = computed_value(results, pin)
         except NoSuchField as error:
             return value._replace(problem=str(error))
         return value._replace(computed=computed, path=path)
 
-    pinned = [look_up(pin) for pin in page.lesson.pins]
+    pinned = [look_up(pin) for pin in results.lesson.pins]
     yield from pinned
     taken = {path for value in pinned for path in _covered(value)}
     quoted: dict[str, _Value] = {}
-    for quote in read_page(article.html).quotes:
+    for path, in_full, text in article.value_texts:
         # Arithmetic has no path to pin, and a fence's variable may change further down the page.
-        if quote.path in taken or not (steps := path_steps(quote.path)):
+        if path in taken or not (steps := path_steps(path)):
             continue
-        value = look_up(Pin(quote.path, steps, None, None, False, "", 0, (quote.path,)))
+        value = look_up(Pin(path, steps, None, None, False, "", 0, (path,)))
         number = type(value.computed) is int or (
             isinstance(value.computed, float) and math.isfinite(value.computed)
         )
-        if number and repr(value.computed) == quote.value:
-            known = quoted.get(quote.path)
-            decimals = max(_shown_decimals(quote.text), known.decimals or 0 if known else 0)
+        if number and repr(value.computed) == in_full:
+            known = quoted.get(path)
+            decimals = max(_shown_decimals(text), known.decimals or 0 if known else 0)
             whole = isinstance(value.computed, int)
-            quoted[quote.path] = value._replace(decimals=0 if whole else max(1, decimals))
+            quoted[path] = value._replace(decimals=0 if whole else max(1, decimals))
     yield from quoted.values()
 
 

@@ -8,7 +8,7 @@ import webbrowser
 from collections.abc import Callable
 from urllib.parse import quote
 
-from engine.build.pipeline import build
+from engine.build.pipeline import build, faults_of_other_edition
 from engine.build.workspace import Workspace, in_workspace
 from engine.course.reader import only_slug
 from engine.faults import CourseError, raise_faults
@@ -93,6 +93,13 @@ def _rebuild(server: PreviewServer, options: Options, progress: Progress) -> lis
         return []
     files = sorted(map(str, server.folder.rglob("*")))
     version = digest([(file, file_signature(file, regular_file=True)) for file in files])
-    server.announce(Status(version, building=False))
+    # A fault of the other edition stays up until that is checked again, so that it never flickers.
+    earlier = tuple(fault for fault in server.status.faults if fault.endswith(" edition.)"))
+    server.announce(Status(version, earlier, building=False))
     print("\n".join(notes).removesuffix("."), f"in {time.monotonic() - started:.2f} s.")
+    others = faults_of_other_edition(options._replace(fresh=False), progress)
+    if (faults := tuple(map(str, others[:_MOST_FAULTS]))) != earlier:
+        server.announce(Status(version, faults, building=False))
+    for fault in faults:
+        print(fault, file=sys.stderr)
     return notes

@@ -4,21 +4,18 @@ from collections.abc import Iterator
 
 from engine.build.pipeline import Prepared, prepare
 from engine.build.workspace import Workspace
-from engine.faults import CourseError, Fault
+from engine.faults import Fault
 from engine.render.model import Article
-from engine.render.page import Page
+from engine.render.results import LessonResults
 
 
 def trial_build(workspace: Workspace, *, publishing: bool = False) -> tuple[Prepared, list[Fault]]:
     """The site as far as it goes, and the faults that kept a lesson or a pin from being read."""
-    try:
-        prepared = prepare(workspace, publishing=publishing)
-    except CourseError as error:
-        raise CourseError(*workspace.faults, *error.faults) from None
-    files = {lesson.slug: lesson.file for lesson in prepared.course.lessons}
+    prepared = prepare(workspace, publishing=publishing)
+    texts = {lesson.slug: lesson.text for lesson in prepared.course.lessons}
     on_pages = {fault for article in prepared.articles for fault in article.faults}
     on_pages.update(prepared.secrets)
-    links = {(files[a.slug], link.line) for a in prepared.articles for link in a.links}
+    links = {texts[a.slug].place(link.line) for a in prepared.articles for link in a.links}
     return prepared, [
         fault
         for fault in workspace.faults
@@ -26,11 +23,10 @@ def trial_build(workspace: Workspace, *, publishing: bool = False) -> tuple[Prep
     ]
 
 
-def pages(workspace: Workspace, prepared: Prepared) -> Iterator[tuple[Page, Article]]:
+def pages(workspace: Workspace, prepared: Prepared) -> Iterator[tuple[LessonResults, Article]]:
     """Each rendered lesson that has results, with the way into them."""
     plans = {plan.lesson.slug: plan for plan in prepared.plans}
     for article in prepared.articles:
         course, plan = prepared.course, plans[article.slug]
         if plan.all_nodes or plan.lesson.pins:
-            page = Page(course, plan, prepared.results, workspace.modules, prepared.templates)
-            yield page, article
+            yield LessonResults(course, plan, prepared.results, workspace.modules), article

@@ -29,7 +29,7 @@
     choose(0);
   }
 
-  const reveal = () => {
+  const bringUp = () => {
     const target = document.querySelector(":target") ?? document.getElementById(location.hash.slice(1));
     for (let holder = target; holder; holder = holder.parentElement) {
       tabOf.get(holder)?.click();
@@ -37,9 +37,9 @@
     }
     if (target?.closest(".tabs, .fold")) target.scrollIntoView();
   };
-  addEventListener("hashchange", reveal);
+  addEventListener("hashchange", bringUp);
   // The browser looks for an anchor only once the page has loaded.
-  addEventListener("load", reveal);
+  addEventListener("load", bringUp);
   // A second click on a link changes no address.
-  addEventListener("click", ({ target }) => target.closest("a")?.href === location.href && reveal());
+  addEventListener("click", ({ target }) => target.closest("a")?.href === location.href && bringUp());
 }

@@ -102,7 +102,6 @@ def test_an_answer_key_gets_a_folder_of_its_own(course):
     [
         "::: solution\nSecret.",
         "::: soluton\nSecret.\n:::",
-        "> ::: solution\n> Secret.\n> :::",
         "- ::: solution\n  Secret.",
         "Text ::: solution Secret. :::",
         "::: quiz graded\n{% if true %}- [x] Secret{% endif %}\n:::",

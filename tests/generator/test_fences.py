@@ -58,8 +58,10 @@ def test_a_shown_frame_keeps_its_whole_digits(project):
 
 
 def test_a_fence_never_runs_unseen(project):
-    said = project.lesson("<!--\n```python run\ntotal = 1000\n```\n-->").fail()
-    assert "lesson.md:2: this fence is in a comment" in said
+    fence = "```python run\ntotal = 1000\n```"
+    assert project.lesson(f"<!--\n{fence}\n-->").build().ran == []
+    said = project.lesson(f"{{% if false %}}\n{fence}\n{{% endif %}}").fail()
+    assert "lesson.md:2: this fence is not on the page" in said
 
 
 def test_numpy_numbers_print_as_numbers(project):

@@ -34,7 +34,7 @@ def structure(html):
 
 
 def as_github_shows(text):
-    html = MarkdownIt("commonmark").disable("code").render(f"Start.\n\n{text}\n\nEnd.")
+    html = MarkdownIt("commonmark").render(f"Start.\n\n{text}\n\nEnd.")
     return structure(between(BeautifulSoup(html, "html.parser")))
 
 

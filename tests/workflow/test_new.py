@@ -26,7 +26,7 @@ def course(tmp_path_factory):
 
 
 def test_the_starter_passes_its_own_checks(course):
-    assert "3 lessons (0 computed" in done(course, "check").out
+    assert "3 lessons (1 computed" in done(course, "check").out
     assert read_page(course / "site/whats-next-p-q/index.html").h1.text == "What's next: p/q?"
 
 

@@ -1,74 +1,67 @@
-"""Code fences, with the output of those that ran."""
+"""Code fences: listings, diagrams, and the output of those that ran."""
 
 from markupsafe import Markup
 
-from engine.course.markers import without_markers
-from engine.course.text import Fence
+from engine.markup.inline import decoded
+from engine.markup.placeholders import without_reserved
+from engine.markup.spans import Span
 from engine.render.figures import svg, tables
-from engine.render.figures.downloads import offer, with_csv
+from engine.render.figures.downloads import Downloads
 from engine.render.figures.highlighting import highlighted
-from engine.render.page import Page
-from engine.render.pieces import TOKEN
+from engine.render.figures.table_html import write_table
+from engine.render.page import Fragment, Page
 from engine.render.values.traced import traced
-from engine.run.plain import Cell, Drawing, Frame
+from engine.run.plain import Drawing, Frame
 
 
-def fence_replacements(page: Page) -> list[str]:
-    """For each fence, its piece's token and the Jinja that brings its variables up to date."""
-    replacements = []
-    for fence in page.lesson.text.fences:
-        if not fence.runs:
-            replacements.append(page.pieces.add(_code(page, fence), block=True))
-            continue
-        cell = page.cells[fence.line]
-        updates = (
-            f'{{% set {name} = _variable({fence.line}, "{name}") %}}'
-            for name in cell.variables
-            if name in page.lesson.text.names
-        )
-        replacements.append(
-            page.pieces.add(_cell(page, fence, cell), block=True) + "".join(updates)
-        )
-    return replacements
+def code_block(
+    page: Page, code: str, info: str, template: str = "code", name: str = ""
+) -> Fragment:
+    language = decoded(next(iter(info.lower().split()), ""))
+    html = Markup(page.reused(highlighted, code, language))
+    return Fragment(page.part(template, code=html, language=language, name=name), f" {code} ")
 
 
-def refuse_unseen_runs(page: Page, replacements: list[str], text: str) -> None:
-    """A fence runs before Jinja does, so it would change the numbers from inside a comment."""
-    placed = set(TOKEN.findall(text)) if page.cells else set()
-    for fence, replacement in zip(page.lesson.text.fences, replacements, strict=True):
-        if fence.runs and TOKEN.findall(replacement)[0] not in placed:
-            message = "this fence is in a comment or a branch not taken, yet would run. Drop `run`."
-            page.fault(fence.line, message)
+def write_fence(page: Page, fence: Span, downloads: Downloads) -> Fragment:
+    words = fence.info.lower().split()
+    if words[:1] == ["mermaid"]:
+        return _diagram(page, fence)
+    if not fence.runs:
+        return code_block(page, fence.text, fence.info)
+    code = Fragment("", "") if "hide-code" in words else code_block(page, fence.text, fence.info)
+    outputs = [] if "hide-output" in words else page.results.cells[fence.line].outputs
+    shown = [_output(page, output, downloads) for output in outputs]
+    if not (code.html or shown):
+        return code
+    html = page.part("cell", code=Markup(code.html), outputs=[Markup(each.html) for each in shown])
+    return Fragment(html, " ".join(each.text for each in (code, *shown)))
 
 
-def _code(page: Page, fence: Fence) -> str:
-    return page.part("code", code=highlighted(fence.code, fence.language), language=fence.language)
+def _diagram(page: Page, fence: Span) -> Fragment:
+    from engine.render.figures.diagrams import DiagramError, diagram_svg, inline_diagram
 
-
-def _cell(page: Page, fence: Fence, cell: Cell) -> str:
-    code = "" if "hide-code" in fence.flags else _code(page, fence)
-    outputs = [] if "hide-output" in fence.flags else cell.outputs
-    shown = [Markup(_output(page, output)) for output in outputs]
-    return page.part("cell", code=Markup(code), outputs=shown) if code or shown else ""
-
-
-def _output(page: Page, output: str | Frame | Drawing) -> str:
-    if isinstance(output, Drawing):
-        return page.part(
-            "drawing",
-            svg=svg.inline(output, page.anchor(f"lp-{page.lesson.slug}-svg")),
-            download=offer(page, "chart", "svg", svg.standalone(output)),
-        )
-    if isinstance(output, str):
-        return page.part("printed", text=without_markers(output))
-    table = tables.arrange(
-        traced(output, "output"), {n: n for n in output.columns}, _wide_formats(output)
+    try:
+        diagram = page.reused(diagram_svg, fence.text)
+    except DiagramError as error:
+        page.fault(fence.line + error.line_in_source, error.message)
+        return Fragment("", "")
+    page.inventory.assets.add("textbook.css")
+    return Fragment(
+        page.part("diagram", svg=inline_diagram(diagram, page.svg_prefix())), diagram.label
     )
-    rows = [
-        [Markup(", ".join(shown.html() for shown in cell)) for cell in row] for row in table.rows
-    ]
-    markup = page.part("table", columns=table.columns, rows=rows, label="", anchor="", caption="")
-    return with_csv(page, markup)
+
+
+def _output(page: Page, output: str | Frame | Drawing, downloads: Downloads) -> Fragment:
+    if isinstance(output, Drawing):
+        download = downloads.offer("chart", "svg", svg.standalone(output))
+        drawing = svg.inline(output, page.svg_prefix())
+        return Fragment(page.part("drawing", svg=drawing, download=download), "")
+    if isinstance(output, str):
+        text = without_reserved(output)
+        return Fragment(page.part("printed", text=text), text)
+    names = {name: name for name in output.columns}
+    table = tables.arrange(traced(output, "output"), names, _wide_formats(output))
+    return write_table(page, table, downloads, None)
 
 
 def _wide_formats(frame: Frame) -> dict[object, str]:

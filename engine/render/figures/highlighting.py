@@ -1,33 +1,13 @@
-"""Syntax highlighting. Loading a lexer is slow, so a lesson's last highlights are reused."""
+"""Syntax highlighting."""
 
-import contextlib
 import functools
-from collections.abc import Callable, Iterator
-from contextvars import ContextVar
+from collections.abc import Callable
 
-from markupsafe import Markup, escape
-
-Highlights = dict[tuple[str, str], str]
-"""HTML by code and language."""
-
-_earlier_and_used: ContextVar[tuple[Highlights, Highlights]] = ContextVar("highlights")
+from markupsafe import escape
 
 
-@contextlib.contextmanager
-def reusing(earlier: Highlights) -> Iterator[Highlights]:
-    """Gives a dictionary that fills with what is highlighted meanwhile."""
-    used: Highlights = {}
-    token = _earlier_and_used.set((earlier, used))
-    try:
-        yield used
-    finally:
-        _earlier_and_used.reset(token)
-
-
-def highlighted(code: str, language: str) -> Markup:
-    earlier, used = _earlier_and_used.get(({}, {}))
-    used[code, language] = earlier.get((code, language)) or _highlighter(language)(code)
-    return Markup(used[code, language])
+def highlighted(code: str, language: str) -> str:
+    return _highlighter(language)(code)
 
 
 @functools.cache

@@ -4,9 +4,9 @@ import re
 
 from markupsafe import Markup, escape
 
-from engine.render.pieces import TAG
 from engine.run.plain import Drawing
 
+_TAG = re.compile(r"<[a-zA-Z/][^<>]*+>")
 _PALETTE = ("0072b2", "d55e00", "009e73", "7f5ac8", "56b4e9", "e69f00", "cc79a7", "8c6d46")
 _THEMED = {
     **{colour: f"c{number}" for number, colour in enumerate(_PALETTE)},
@@ -43,14 +43,14 @@ def inline(drawing: Drawing, prefix: str) -> Markup:
     box = _view_box(root)
     return Markup(
         f'<svg class="chart" role="img" aria-label="{escape(drawing.alt)}" '
-        f'viewBox="{" ".join(box)}" style="--width:{box[2]}">{TAG.sub(fitted, content)}'
+        f'viewBox="{" ".join(box)}" style="--width:{box[2]}">{_TAG.sub(fitted, content)}'
     )
 
 
 def standalone(drawing: Drawing) -> bytes:
     """For slides: on white, and in the SVG 1.1 that office programs read."""
     root, _, content = drawing.svg.partition(">")
-    content = TAG.sub(lambda tag: tag[0].replace(' href="', ' xlink:href="'), content)
+    content = _TAG.sub(lambda tag: tag[0].replace(' href="', ' xlink:href="'), content)
     _, _, width, height = _view_box(root)
     return (
         f'{root} xmlns:xlink="http://www.w3.org/1999/xlink">'

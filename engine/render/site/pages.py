@@ -2,6 +2,7 @@
 
 import functools
 import posixpath
+from collections.abc import Sequence
 from pathlib import Path
 
 from engine.course.reader import Course
@@ -75,6 +76,7 @@ class _Site:
                 "lesson.html",
                 (article.key, notebook),
                 nearby,
+                [article],
                 article=article,
                 stop=stop,
                 chapter=navigation.chapter(stop),
@@ -97,6 +99,7 @@ class _Site:
             "index.html",
             "home.html",
             (home and home.key, contents, summary_of),
+            texts=[home],
             article=home,
             lessons=lessons,
             summaries=[summary_of[stop.page] for stop in lessons],
@@ -121,7 +124,7 @@ class _Site:
         terms.sort(key=lambda pair: pair[0].name.casefold())
         inputs = [(term, article.title, article.page, article.practice) for term, article in terms]
         if terms:
-            self._add(GLOSSARY, "glossary.html", inputs, terms=terms)
+            self._add(GLOSSARY, "glossary.html", inputs, texts=[a for _, a in terms], terms=terms)
 
     def add_whole_course(self) -> None:
         keys = [article.key for article in self._articles]
@@ -129,6 +132,7 @@ class _Site:
             WHOLE_COURSE,
             "print.html",
             keys,
+            texts=self._articles,
             articles=self._articles,
             lessons=self._navigation.lessons,
             stop_of=self._navigation.stops,
@@ -158,16 +162,18 @@ class _Site:
         template: str,
         inputs: object,
         stops: list[Stop] | None = None,
+        texts: Sequence[Article | None] = (),
         **context: object,
     ) -> None:
-        """`inputs` stands for all of `context` in the recipe."""
+        """`inputs` stands for all of `context` in the recipe. `texts` are what the page holds."""
+        assets = sorted({name for article in texts if article for name in article.assets})
         shown = self._navigation.sidebar() if stops is None else stops
         rows = self._navigation.with_chapters(shown)
         draft = path in self._drafts
 
         def make() -> bytes:
             root = "../" * path.count("/")
-            shared = {"root": root, "page": path, "draft": draft, **self._context}
+            shared = {"root": root, "page": path, "draft": draft, "assets": assets, **self._context}
             text = self._templates.render(template, stops=shown, rows=rows, **shared, **context)
             if path.endswith(".html") and (draft or shared["edition"] == "instructor"):
                 from engine.render.site.banner import with_banner
@@ -175,4 +181,6 @@ class _Site:
                 text = with_banner(text, self._templates.render("banner.html", **shared))
             return text.encode("utf-8", "replace")
 
-        self.files[path] = SiteFile(digest(self._shared, path, inputs, [*map(tuple, rows)]), make)
+        self.files[path] = SiteFile(
+            digest(self._shared, path, inputs, assets, [*map(tuple, rows)]), make
+        )

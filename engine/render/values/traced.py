@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from markupsafe import escape
 
-from engine.course.markers import FIELD, VALUE, VALUE_END, without_markers
+from engine.markup.placeholders import FIELD, VALUE, VALUE_END, without_reserved
 from engine.render.values import formats, paths
 from engine.run.plain import Frame
 from engine.run.worker.number_types import Exact, Float16, Float32, Real, as_written
@@ -161,7 +161,7 @@ def traced(plain: Any, path: str) -> Any:
         return Rows(plain, path)
     if type(plain) not in _LEAVES:
         return plain
-    leaf = _LEAVES[type(plain)](without_markers(plain) if isinstance(plain, str) else plain)
+    leaf = _LEAVES[type(plain)](without_reserved(plain) if isinstance(plain, str) else plain)
     leaf.path = path
     return leaf
 
@@ -207,7 +207,7 @@ def untraced(value: Any) -> Any:
 
 def show(value: Any, style: str = "number", decimals: int | None = None, path: str = "") -> Shown:
     """Format one value. None and NaN become a dash and infinity ∞, all of which prose refuses."""
-    path = without_markers(getattr(value, "path", path))
+    path = without_reserved(getattr(value, "path", path))
     if isinstance(value, bool):
         return Shown(str(value).lower(), "yes" if value else "no", path)
     if isinstance(value, str):

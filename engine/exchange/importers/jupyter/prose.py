@@ -9,8 +9,8 @@ from markdown_it.common.utils import normalizeReference
 from engine.exchange.importers.jupyter.addresses import REMOTE, Attachments, local_address
 from engine.exchange.importers.jupyter.blocks import split_blocks
 from engine.exchange.importers.jupyter.copied_files import CopiedFiles
-from engine.render.masking import SPECIAL
-from engine.render.math import mathml
+from engine.markup.math import Formulas
+from engine.markup.spans import SPAN
 
 _KEPT = "\ufde0"
 """Stands for a piece that later steps must leave alone, with its number between two of these."""
@@ -48,6 +48,7 @@ class Prose:
         self._headings = {*map(_anchor, _HEADING.findall(everything))}
         linked = re.findall(r"""(?:\]\(\s*<?|href=["']?|\]:\s*)#([^\s"'>]+)""", "\n".join(cells))
         self._linked = {_anchor(unquote(anchor)) for anchor in linked} - self._anchors
+        self._formulas = Formulas({}, anchor=str, reference=lambda name, _: name)
         self._kept: list[str] = []
         self._attachments: Attachments = {}
         self._references: dict[str, str] = {}
@@ -81,7 +82,7 @@ class Prose:
 
     def _keep_code_and_math(self, text: str) -> str:
         parts, position = [], 0
-        special, loose = SPECIAL.search(text), _LOOSE_MATH.search(text)
+        special, loose = SPAN.search(text), _LOOSE_MATH.search(text)
         while special or loose:
             # To a lesson, the `\\` that opens MathJax's `\\(` is an escape.
             if loose and (not special or loose.start() - bool(loose["opener"]) < special.start()):
@@ -93,14 +94,14 @@ class Prose:
             parts += [text[position:start], self._keep(piece) if piece is not None else text[start]]
             position = found.end() if piece is not None else start + 1
             if special and special.start() < position:
-                special = SPECIAL.search(text, position)
+                special = SPAN.search(text, position)
             if loose and loose.start() < position:
                 loose = _LOOSE_MATH.search(text, position)
         return "".join([*parts, text[position:]])
 
     def _special(self, found: re.Match[str]) -> str | None:
         """What to keep in the place of something that a lesson would not read as prose."""
-        if found["code"] or found[0].startswith(("<!--", "\\$", "\\\\", "\\`")):
+        if found["code"] or found["comment"] or found[0].startswith(("\\$", "\\\\", "\\`")):
             return found[0]
         if found[0][0] == "`":  # It closes no span here, and must not in the next cell.
             return "&#96;" * len(found[0])
@@ -109,11 +110,11 @@ class Prose:
                 return found[0]
             self._copied.note(f"dropped a <{found['element']}> element")
             return ""
-        bracketed = found["bracketed"] or found["parenthesised"]
+        bracketed = found["brackets"] or found["parentheses"]
         if bracketed and not _LOOKS_LIKE_MATH.search(bracketed):  # As in the citation \[1\].
             return f"&#{ord(found[0][1])};{self._prose(bracketed)}&#{ord(found[0][-1])};"
-        latex = bracketed or found["inline"] or found["display"] or found["environment"]
-        inline = found["inline"] or found["parenthesised"]
+        latex = bracketed or found["dollar"] or found["dollars"] or found["environment"]
+        inline = found["dollar"] or found["parentheses"]
         return self._formula(latex, found[0], display=not inline) if latex else None
 
     def _loose_math(self, found: re.Match[str]) -> str | None:
@@ -128,11 +129,9 @@ class Prose:
         return self._formula(latex, f"{mark}{latex}{mark}", display=mark == "$$")
 
     def _formula(self, latex: str, written: str, *, display: bool) -> str:
-        latex, written = (text.replace("{eqnarray", "{align") for text in (latex, written))
         try:
-            mathml(
-                re.sub(r"\n[ \t]*>", "\n", latex).replace("\\val{", "\\val "), [], display=display
-            )
+            latex = re.sub(r"\n[ \t]*>", "\n", latex)
+            self._formulas.typeset(latex.replace("\\val{", "\\val "), display=display)
         except ValueError as error:
             reason = str(error).partition(". Mend")[0]
             self._copied.note(f"a formula is shown as code until you mend it ({reason})")

@@ -1,0 +1,142 @@
+"""Read a lesson for one edition: parse it, refuse its mistakes, cut it, and name what it uses."""
+
+import ast
+import warnings
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from engine.faults import CourseError, Fault, raise_faults
+from engine.markup import editions
+from engine.markup.document import Reader, Source, read_document
+from engine.markup.expressions import Expressions, InvalidJinja, syntax_problem
+from engine.markup.lesson_text import Fence, LessonText
+from engine.markup.mistakes import mistakes
+from engine.markup.spans import Span
+from engine.markup.template import Template
+from engine.markup.tree import Node
+
+
+class EditionText(NamedTuple):
+    summary: LessonText
+    cut: dict[Source, list[editions.Answer]]
+    """What this edition leaves out."""
+    template: Template
+    expressions: Expressions | None
+    """None if the lesson has no Jinja."""
+
+    def nodes(self) -> Iterator[tuple[Source, Node]]:
+        """Those of the source that this edition keeps."""
+        for source in self.template.sources:
+            answers = self.cut.get(source, [])
+            for node in source.tree.walk():
+                at = node.start + len("answer:") * (node.kind == "reply")
+                before = bisect_right(answers, at, key=lambda answer: answer.start)
+                if not (before and at < answers[before - 1].stop):
+                    yield source, node
+
+
+def read_edition(
+    text: str, path: Path, read: Reader, own_blocks: Collection[str], *, for_students: bool
+) -> EditionText:
+    """Raises CourseError."""
+    lesson = read_document(text, path, read)
+    files = tuple(source.file for source in lesson.walk())
+    raise_faults(fault for source in lesson.walk() for fault in mistakes(source, own_blocks))
+    answers = editions.find_answers(lesson)
+    spans = editions.spans_of(lesson, answers)
+    fences = [_fence(span) for span in spans if span.runs]
+    summary = LessonText(files, tuple(fences), (), (), (), any(answers.values()))
+    choices = {span.line for source in lesson.walk() for span in editions.graded_choices(source)}
+    try:
+        template = Template(lesson, _whole(lesson, answers))
+        expressions = _expressions(template, fences)
+        if for_students and summary.has_answers:
+            hidden = _answer_names(choices, expressions, fences)
+            public = tuple(fence for fence in fences if not fence.in_answer)
+            summary = summary._replace(fences=public, answer_names=tuple(sorted(hidden)))
+            template = Template(lesson, {s: editions.cut(s, a) for s, a in answers.items()})
+            expressions = _expressions(template, public, hidden)
+    except InvalidJinja as error:
+        line, message = error.args
+        raise CourseError(Fault(*summary.place(line), syntax_problem(message))) from None
+    if expressions:
+        names, strings = (tuple(sorted(each)) for each in (expressions.names, expressions.strings))
+        summary = summary._replace(names=names, strings=strings)
+    shown = (
+        each for each in (expressions.shown if expressions else ()) if each.line not in choices
+    )
+    raise_faults(_hidden_answers(summary, {root for each in shown for root in each.roots}))
+    return EditionText(summary, answers if for_students else {}, template, expressions)
+
+
+def _whole(
+    source: Source, answers: dict[Source, list[editions.Answer]], around: int = 0
+) -> dict[Source, list[Span]]:
+    spans = {source: editions.whole(source, answers[source], around)}
+    for span in spans[source]:
+        if span.kind == "statement" and span.start in source.included:
+            spans |= _whole(source.included[span.start], answers, span.answer)
+    return spans
+
+
+def _expressions(
+    template: Template, fences: Collection[Fence], for_answers: Collection[str] = ()
+) -> Expressions | None:
+    if not template.needs_jinja:
+        return None
+    return Expressions(template, has_fences=bool(fences), for_answers=for_answers)
+
+
+def _fence(span: Span) -> Fence:
+    flags = tuple(word for word in span.info.lower().split()[1:] if word != "run")
+    return Fence(span.text, span.line, flags, bool(span.answer))
+
+
+def _answer_names(
+    choices: set[int], expressions: Expressions | None, fences: Iterable[Fence]
+) -> set[str]:
+    names = {name for fence in fences if fence.in_answer for name in _names_read(fence.code)}
+    if not expressions:
+        return names
+    in_choices = (shown.roots for shown in expressions.shown if shown.line in choices)
+    return expressions.behind([*names, *(root for roots in in_choices for root in roots)])
+
+
+def _hidden_answers(text: LessonText, on_the_page: set[str]) -> Iterator[Fault]:
+    """`hide-code` hides a fence from the page, but not from the students' notebook."""
+    hidden = [fence for fence in text.fences if "hide-code" in fence.flags and text.answer_names]
+    public = {name for fence in text.fences if hidden for name in _names_read(fence.code)}
+    only_answers = set(text.answer_names) - public - on_the_page
+    for fence in hidden:
+        for name in sorted(only_answers.intersection(_names_made(fence.code))):
+            problem = f"only an answer uses {name}, and the students' notebook would show it."
+            advice = "Compute it in an @experiment, or in a fence inside the solution."
+            yield Fault(*text.place(fence.line), f"{problem} {advice}")
+
+
+def _names_read(code: str) -> Iterator[str]:
+    for node in ast.walk(_python(code)):
+        if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
+            yield node.id if isinstance(node, ast.Name) else node.attr
+
+
+def _names_made(code: str) -> Iterator[str]:
+    waiting: list[ast.AST] = [_python(code)]
+    for node in waiting:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            yield node.name
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            yield node.id
+        else:
+            waiting += ast.iter_child_nodes(node)
+
+
+def _python(code: str) -> ast.Module:
+    """What does not parse is reported by the edition that runs it."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(code)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return ast.Module([], [])

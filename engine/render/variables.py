@@ -1,0 +1,48 @@
+"""What a lesson's names stand for while Jinja runs. A fence's variable changes down the page."""
+
+from typing import Any, NamedTuple
+
+from engine.render.page import Page
+from engine.render.values.traced import traced
+
+
+class _OfAFence(NamedTuple):
+    name: str
+
+
+class Variables:
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._so_far: dict[int, dict[str, Any]] = {0: {}}
+        """On the page itself, and in each answer, by its line."""
+
+    def by_name(self) -> dict[str, Any]:
+        page, results = self._page, self._page.results
+        values: dict[str, Any] = {}
+        for name in page.lesson.text.names:
+            if not (node := results.node(name)):
+                continue
+            if node.kind != "cells" and results.is_variable(name):
+                problem = f'a fence changes "{name}", which shadows an experiment. Rename one.'
+                page.fault(page.lesson.text.fences[0].line, problem)
+            is_fence = node.kind == "cells"
+            values[name] = _OfAFence(name) if is_fence else traced(results.result(name), name)
+        return values
+
+    def ran(self, line: int, answer: int) -> dict[str, Any]:
+        """Passes the fence of this line, and returns what it changed."""
+        changed = self._page.results.cells[line].variables
+        self._so_far.setdefault(answer, {}).update(changed)
+        return changed
+
+    def current(self, value: Any, answer: int) -> Any:
+        """Above its first fence, a variable has its final value."""
+        if not isinstance(value, _OfAFence):
+            return value
+        for variables in (self._so_far.get(answer, {}), self._so_far[0]):
+            if value.name in variables:
+                return traced(variables[value.name], value.name)
+        return traced(self._page.results.result(value.name), value.name)
+
+    def changed(self, changes: dict[str, Any], name: str, value: Any) -> Any:
+        return _OfAFence(name) if name in changes else value
