@@ -10,6 +10,22 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+# Lesson text, values, checks and editions. These need no browser, data or heavy library.
+QUICK = (
+    *("generator/test_checks.py", "generator/test_editions.py", "generator/test_failed_builds.py"),
+    *("generator/test_graph.py", "generator/test_prose.py", "generator/test_publishing.py"),
+    *("generator/test_values.py", "markup/test_math.py", "markup/test_text.py"),
+    *("markup/test_textbook.py", "workflow/test_messages.py"),
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.as_posix().endswith(QUICK):
+            item.add_marker("quick")
+
+
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)

@@ -1,6 +1,7 @@
 """Each lesson's text for an edition. It is parsed only if it changed, or must be rendered."""
 
 import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
     from engine.markup.edition_text import EditionText
 
 
+_MAY_NEED_PLANNING = re.compile(r"\{[{%]|\\val|:::|(?:```|~~~)[^\n`~]*(?i:run)")
+
+
 class Texts:
     def __init__(self, disk: Disk, memo: Memo, root: Path, edition: str) -> None:
         self._disk, self._memo, self._root = disk, memo, root
@@ -29,6 +33,8 @@ class Texts:
     def summary(self, text: str, path: Path) -> LessonText:
         """Raises CourseError."""
         text = without_reserved(text)
+        if not _MAY_NEED_PLANNING.search(text):  # Then it is parsed later, on all cores.
+            return LessonText((File(path, text, 1),), (), (), (), (), has_answers=False)
         name, key = f"text of {path} {self._for_students}", digest(text, self._own_blocks)
         if saved := self._memo.get(name, key):
             summary: LessonText = saved[0]

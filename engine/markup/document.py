@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from engine.faults import CourseError, Fault
-from engine.markup.expressions import file_named
 from engine.markup.grammar import DEEPEST, parse_source
+from engine.markup.jinja_syntax import file_named
 from engine.markup.lesson_text import File
 from engine.markup.placeholders import without_reserved
 from engine.markup.spans import Span
@@ -32,6 +32,9 @@ class Source:
         yield self
         for source in self.included.values():
             yield from source.walk()
+
+    def included_by(self, span: Span) -> "Source | None":
+        return self.included.get(span.start) if span.kind == "statement" else None
 
     def line(self, node: Node) -> int:
         return self.file.first_line + node.row

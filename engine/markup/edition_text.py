@@ -10,7 +10,8 @@ from typing import NamedTuple
 from engine.faults import CourseError, Fault, raise_faults
 from engine.markup import editions
 from engine.markup.document import Reader, Source, read_document
-from engine.markup.expressions import Expressions, InvalidJinja, syntax_problem
+from engine.markup.expressions import Expressions
+from engine.markup.jinja_syntax import InvalidJinja
 from engine.markup.lesson_text import Fence, LessonText
 from engine.markup.mistakes import mistakes
 from engine.markup.spans import Span
@@ -20,7 +21,7 @@ from engine.markup.tree import Node
 
 class EditionText(NamedTuple):
     summary: LessonText
-    cut: dict[Source, list[editions.Answer]]
+    cut: editions.Answers
     """What this edition leaves out."""
     template: Template
     expressions: Expressions | None
@@ -45,22 +46,22 @@ def read_edition(
     files = tuple(source.file for source in lesson.walk())
     raise_faults(fault for source in lesson.walk() for fault in mistakes(source, own_blocks))
     answers = editions.find_answers(lesson)
-    spans = editions.spans_of(lesson, answers)
-    fences = [_fence(span) for span in spans if span.runs]
+    spans = editions.whole(lesson, answers)
+    fences = [_fence(span) for span in editions.in_page_order(lesson, spans) if span.runs]
     summary = LessonText(files, tuple(fences), (), (), (), any(answers.values()))
     choices = {span.line for source in lesson.walk() for span in editions.graded_choices(source)}
     try:
-        template = Template(lesson, _whole(lesson, answers))
+        template = Template(lesson, spans)
         expressions = _expressions(template, fences)
         if for_students and summary.has_answers:
             hidden = _answer_names(choices, expressions, fences)
             public = tuple(fence for fence in fences if not fence.in_answer)
             summary = summary._replace(fences=public, answer_names=tuple(sorted(hidden)))
-            template = Template(lesson, {s: editions.cut(s, a) for s, a in answers.items()})
+            template = Template(lesson, editions.cut(answers))
             expressions = _expressions(template, public, hidden)
     except InvalidJinja as error:
         line, message = error.args
-        raise CourseError(Fault(*summary.place(line), syntax_problem(message))) from None
+        raise CourseError(Fault(*summary.place(line), message)) from None
     if expressions:
         names, strings = (tuple(sorted(each)) for each in (expressions.names, expressions.strings))
         summary = summary._replace(names=names, strings=strings)
@@ -69,16 +70,6 @@ def read_edition(
     )
     raise_faults(_hidden_answers(summary, {root for each in shown for root in each.roots}))
     return EditionText(summary, answers if for_students else {}, template, expressions)
-
-
-def _whole(
-    source: Source, answers: dict[Source, list[editions.Answer]], around: int = 0
-) -> dict[Source, list[Span]]:
-    spans = {source: editions.whole(source, answers[source], around)}
-    for span in spans[source]:
-        if span.kind == "statement" and span.start in source.included:
-            spans |= _whole(source.included[span.start], answers, span.answer)
-    return spans
 
 
 def _expressions(

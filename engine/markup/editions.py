@@ -17,10 +17,12 @@ class Answer(NamedTuple):
     line: int
 
 
+Answers = dict[Source, list[Answer]]
+Spans = dict[Source, list[Span]]
 _LEFT_IN_ITS_PLACE = {"solution": NOTHING, "footnote": NOTHING, "key": " "}
 
 
-def find_answers(lesson: Source) -> dict[Source, list[Answer]]:
+def find_answers(lesson: Source) -> Answers:
     """In each file, the outermost in order: solutions, graded keys, and notes only they cite."""
     found = {source: list(_answers_in(source, source.tree)) for source in lesson.walk()}
     notes = {
@@ -35,7 +37,7 @@ def find_answers(lesson: Source) -> dict[Source, list[Answer]]:
     for source, note in notes.values():
         extents[source].append(_answer("footnote", source, note))
     extents = {source: _outermost(answers) for source, answers in extents.items()}
-    waiting = [span for span in spans_of(lesson, extents) if not span.answer]
+    waiting = [span for span in in_page_order(lesson, whole(lesson, extents)) if not span.answer]
     while waiting:
         span = waiting.pop()
         if span.kind == "footnote" and (cited := notes.pop(span.text.casefold(), None)):
@@ -46,45 +48,53 @@ def find_answers(lesson: Source) -> dict[Source, list[Answer]]:
     return {source: _outermost(answers) for source, answers in found.items()}
 
 
-def spans_of(source: Source, answers: dict[Source, list[Answer]], answer: int = 0) -> list[Span]:
-    """Of the whole lesson, in the order of the page, each with the answer that it is in."""
-    spans = []
-    for span in whole(source, answers[source], answer):
-        spans.append(span)
-        if span.kind == "statement" and span.start in source.included:
-            spans += spans_of(source.included[span.start], answers, span.answer)
-    return spans
-
-
-def whole(source: Source, answers: list[Answer], around: int = 0) -> list[Span]:
-    """A file's spans for an edition that shows its answers."""
+def whole(source: Source, answers: Answers, around: int = 0) -> Spans:
+    """For an edition that shows its answers. Each span says which answer it is in."""
     spans, position = [], 0
-    for answer in answers:
+    for answer in answers[source]:
         spans += spans_between(source, position, answer.start)
-        inside = [span._replace(answer=answer.line) for span in _spans_in(source, answer)]
+        inside = spans_between(source, answer.start, answer.stop)
         if answer.kind == "solution":
             # What a solution sets stays inside it, so the rest reads the same in every edition.
-            inside.insert(0, _text("{% with %}", answer.start, answer.start, answer.line))
-            inside.append(_text("{% endwith %}", answer.stop, answer.stop, answer.line))
-        spans += inside
+            opening = _text("{% with %}", answer.start, answer.start, answer.line)
+            inside = [
+                opening,
+                *inside,
+                _text("{% endwith %}", answer.stop, answer.stop, answer.line),
+            ]
+        spans += [span._replace(answer=answer.line) for span in inside]
         position = answer.stop
     spans += spans_between(source, position, len(source.file.text))
-    return [span._replace(answer=around) for span in spans] if around else spans
+    found = {source: [span._replace(answer=around) for span in spans] if around else spans}
+    for span in found[source]:
+        if included := source.included_by(span):
+            found |= whole(included, answers, span.answer)
+    return found
 
 
-def cut(source: Source, answers: list[Answer]) -> list[Span]:
-    """A file's spans for students, with one over each stretch that they must not get."""
-    spans, position = [], 0
+def cut(answers: Answers) -> Spans:
+    """For students, with a span over each stretch that they must not get."""
+    return {source: list(_cut(source, in_file)) for source, in_file in answers.items()}
+
+
+def in_page_order(source: Source, spans: Spans) -> Iterator[Span]:
+    for span in spans[source]:
+        yield span
+        if included := source.included_by(span):
+            yield from in_page_order(included, spans)
+
+
+def _cut(source: Source, answers: list[Answer]) -> Iterator[Span]:
+    position = 0
     for answer in answers:
-        spans += spans_between(source, position, answer.start)
-        left = _LEFT_IN_ITS_PLACE.get(answer.kind, "")
-        position = answer.start
+        yield from spans_between(source, position, answer.start)
+        left, position = _LEFT_IN_ITS_PLACE.get(answer.kind, ""), answer.start
         for kept in _outside_statements(source, answer):
-            spans += [_text(left + "\n", position, kept.start, answer.line), kept]
+            yield from (_text(left + "\n", position, kept.start, answer.line), kept)
             left, position = "", kept.stop
-        spans.append(_text(left, position, answer.stop, answer.line))
+        yield _text(left, position, answer.stop, answer.line)
         position = answer.stop
-    return spans + spans_between(source, position, len(source.file.text))
+    yield from spans_between(source, position, len(source.file.text))
 
 
 def graded_choices(source: Source) -> Iterator[Span]:
@@ -132,33 +142,25 @@ def _outermost(answers: list[Answer]) -> list[Answer]:
     return kept
 
 
-def _spans_in(source: Source, answer: Answer) -> list[Span]:
-    return spans_between(source, answer.start, answer.stop)
-
-
 def _outside_statements(source: Source, answer: Answer) -> list[Span]:
     """Those that only border on an answer, as the end of a loop over choices does."""
-    spans = _spans_in(source, answer)
+    spans = spans_between(source, answer.start, answer.stop)
     text_end = answer.stop
     for span in reversed(spans):
-        silent = span.kind in ("statement", "jinja_comment") and span.start not in source.included
+        silent = span.kind in ("statement", "jinja_comment") and not source.included_by(span)
         if not silent or source.file.text[span.stop : text_end].strip():
             break
         text_end = span.start
     kept: list[Span] = []
     opened: list[list[Span]] = []
-    for span in spans:
+    for span in (span for span in spans if span.kind == "statement"):
         if span.nesting > 0:
             opened.append([span])
-        elif opened and span.kind == "statement":
+        elif opened:
             opened[-1].append(span)
             if span.nesting < 0 and (block := opened.pop())[0].start >= text_end:
                 kept += block
-        elif (
-            span.nesting
-            or (span.kind == "statement" and span.info in ("else", "elif"))
-            or (span.kind == "statement" and span.start >= text_end)
-        ):
+        elif span.nesting or span.info in ("else", "elif") or span.start >= text_end:
             kept.append(span)
     kept += [span for block in opened for span in block]
     return sorted(kept, key=lambda span: span.start)

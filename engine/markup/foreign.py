@@ -1,5 +1,6 @@
 """Other tools' syntax, and ours out of place: each gets the spelling that works here."""
 
+import itertools
 import re
 from collections.abc import Iterator
 
@@ -7,6 +8,7 @@ from engine.faults import closest
 from engine.markup.lesson_text import BLOCKS
 
 _IMPORT = "`lessonproof import` converts a whole file."
+_MOST_IN_A_PARAGRAPH = 100
 _ROLES = {
     **dict.fromkeys(("ref", "numref", "prf:ref"), '{{ ref("name") }}'),
     **dict.fromkeys(("cite", "cite:p", "cite:t"), "[@key]"),
@@ -71,7 +73,8 @@ _LATEX = {
 
 def foreign_text(prose: str, kind: str) -> Iterator[tuple[int, str]]:
     """Each problem, with its row in the prose."""
-    for found in _TEXT.finditer(prose) if any(sign in prose for sign in _SIGNS) else ():
+    suspect = any(sign in prose for sign in _SIGNS)
+    for found in itertools.islice(_TEXT.finditer(prose), _MOST_IN_A_PARAGRAPH) if suspect else ():
         group, word = str(found.lastgroup), found[str(found.lastgroup)]
         if group in ("admonition", "directive"):
             spelling = "::: details Title" if "?" in found[0] and "solution" not in word else ""

@@ -94,25 +94,24 @@ class Template:
         return extents
 
     def _span(self, span: Span) -> None:
-        source = self._source
         if span.kind == "replaced":
             self._write(span.text, span.line)
         elif span.kind == "comment":
             self._parts.append(NOTHING)
-        elif span.kind == "statement" and span.start in source.included:
-            self._include(span)
+        elif included := self._source.included_by(span):
+            self._include(span, included)
         elif span.kind in ("expression", "statement"):
             opener = span.text[: 2 + (span.text[2] in "-+")]
             self._tag(span, opener, span.text[len(opener) : -2], span.text[-2:])
         elif span.kind != "jinja_comment":
             self._embed(span)
 
-    def _include(self, span: Span) -> None:
+    def _include(self, span: Span, included: Source) -> None:
         """Included text is indented as its tag is, so that it stays in its list or quotation."""
         source = self._source
         before = source.file.text[source.line_starts[span.line - self._first_line] : span.start]
         margin = re.sub(r"[^\s>]", " ", re.split(r"[^-\s>*+.)\d]", before, maxsplit=1)[0])
-        self.sources.append(source.included[span.start])
+        self.sources.append(included)
         opener, closer = ("{%" + "-" * (span.text[2] == "-"), "-" * (span.text[-3] == "-") + "%}")
         if span.info == "include":
             opener, closer = (

@@ -10,7 +10,8 @@ import jinja2
 from markupsafe import Markup
 
 from engine.faults import CourseError, did_you_mean
-from engine.markup.expressions import Expression, Expressions, syntax_problem
+from engine.markup.expressions import Expression, Expressions
+from engine.markup.jinja_syntax import syntax_problem
 from engine.markup.placeholders import CLAIM_START, END, without_reserved
 from engine.markup.template import Template
 from engine.render.formulas import PageFormulas, with_values

@@ -178,3 +178,28 @@ def test_numeric_answers(project, answer, marked):
     project.lesson(f"::: quiz\nHow much?\n\nanswer: {answer}\n:::").build()
     field = project.page().select_one("input[data-answer]")
     assert (field["data-answer"], field["data-within"]) == marked
+
+
+@pytest.mark.parametrize(
+    ("edition", "answer", "said"),
+    [
+        ("student", "{{ secrte }}", 'Did you mean "secret"?'),
+        ("student", "{% claim secret < 0 %}Low.{% endclaim %}", "is false"),
+        ("self-study", "## Inner", "(In the student edition.)"),
+    ],
+)
+def test_check_finds_the_faults_of_every_edition(project, edition, answer, said):
+    link = "[See](#inner)" if "#" in answer else ""
+    project.lesson(f"Task. {link}\n\n::: solution\n{answer}\n:::", CODE)
+    project.write({"course.toml": f'edition = "{edition}"'}).build()
+    assert said in project.fail("check")
+
+
+def test_a_set_or_a_macro_that_only_a_solution_uses_is_cut_with_it(course):
+    text = (
+        "{% set last = secret % 100 %}{% macro tell() %}{{ last }}{% endmacro %}{{ r.shown }}\n\n"
+        "::: solution\n{{ tell() }}\n:::"
+    )
+    assert course.lesson(text).build().ran == ["r"]
+    course.build("--edition", "instructor")
+    assert course.values("one", "site-instructor")["secret % 100"] == "53"

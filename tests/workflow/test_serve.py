@@ -103,6 +103,16 @@ def test_a_course_that_is_faulty_from_the_start(project, tab):  # noqa: F811
         tab.wait_for_selector("main >> text=Words.")
 
 
+def test_a_fault_in_a_solution_shows_over_the_students_page(project, tab):  # noqa: F811
+    project.lesson("Task.\n\n::: solution\n{{ nothing }}\n:::")
+    with serving(project) as preview:
+        tab.goto(preview.address + "one/")
+        assert "instructor edition" in tab.wait_for_selector("#lessonproof-faults").inner_text()
+        assert "Task." in tab.inner_text("main")
+        project.edit("01-one/lesson.md", "{{ nothing }}", "Mended.")
+        tab.wait_for_selector("#lessonproof-faults", state="detached")
+
+
 def test_serves_drafts_and_only_its_own_preview(project):
     project.lesson("---\ndraft: true\n---\nUnfinished.", name="01-leçon un")
     project.write({"marks.csv": "secret"})
