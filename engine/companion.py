@@ -3,7 +3,6 @@
 import contextlib
 import hashlib
 import importlib
-import inspect
 import json
 import math
 import os
@@ -14,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from engine.render.values.paths import value_at
-from engine.run.worker.calling import seed_from, simulate
+from engine.run.worker.calling import seed_from, seed_new_generators, simulate
 from engine.run.worker.encoding import plain_result
 from engine.run.worker.number_types import Exact
 
@@ -58,8 +57,7 @@ class Companion:
 
         style = _ENGINE / "run" / "worker" / "matplotlibrc"
         with matplotlib.rc_context({"savefig.transparent": False}, style), _prepared(name) as chart:
-            code = inspect.getsource(sys.modules[chart.__module__])
-            return Picture(*draw(chart, pickle.loads(pickle.dumps(arguments)), code))
+            return Picture(*draw(chart, pickle.loads(pickle.dumps(arguments)))[:2])
 
     def data_set(self, name: str) -> Path:
         """Find a data set by its hash in the folder that LESSONPROOF_DATA names, or download it."""
@@ -91,6 +89,7 @@ class Companion:
         """Get ready for the code that stands on the page itself."""
         os.chdir(self._folder)
         seed_from(seed_name, numpy=True)
+        seed_new_generators(seed_name)
 
     def compare(self, **results: Any) -> Any:
         """A table of each number that the page quotes from these results, there and here."""

@@ -22,7 +22,8 @@ def check_pins(page: Page) -> tuple[Verdict, ...]:
     results, verdicts = page.results, []
     quoted = {shown.path for shown in page.inventory.values}
     for pin in page.lesson.pins:
-        if pin.result in results.plan.withheld:
+        cut = pin.result in page.lesson.text.answer_variables and not results.node(pin.result)
+        if cut or pin.result in results.plan.withheld:
             continue
         verdict, problem = _check(results, pin)
         if problem:

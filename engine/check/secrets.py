@@ -107,7 +107,8 @@ def _suspect_lines(place: str, code: bytes | str, memo: Memo) -> list[int]:
     lines: list[int] | None = memo.get(name, key)
     if lines is None:
         from engine.check.credentials import credentials
+        from engine.markup.fence_code import as_python
 
-        text = code if isinstance(code, str) else decode_source(code)
+        text = as_python(code) if isinstance(code, str) else decode_source(code)
         memo.put(name, key, lines := [credential.line for credential in credentials(text)])
     return lines

@@ -58,8 +58,6 @@ def scan_source(source: bytes | str) -> Scan:
         tree_digest = digest(ast.dump(tree))
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         reason = getattr(error, "msg", None) or "it cannot be parsed"
-        if (getattr(error, "text", None) or "").lstrip().startswith(("%", "!")):
-            reason = "notebook magics and shell lines don't run here, so remove them"
         problem = (getattr(error, "lineno", 1) or 1, f"not valid Python: {reason}. Mend this line.")
         return Scan(digest(source), problems=(problem,), parses=False)
     nodes = list(ast.walk(tree))

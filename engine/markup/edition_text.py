@@ -1,7 +1,6 @@
 """Read a lesson for one edition: parse it, refuse its mistakes, cut it, and name what it uses."""
 
 import ast
-import warnings
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
@@ -11,6 +10,7 @@ from engine.faults import CourseError, Fault, raise_faults
 from engine.markup import editions
 from engine.markup.document import Reader, Source, read_document
 from engine.markup.expressions import Expressions
+from engine.markup.fence_code import python_tree
 from engine.markup.jinja_syntax import InvalidJinja
 from engine.markup.lesson_text import Fence, LessonText
 from engine.markup.mistakes import mistakes
@@ -47,7 +47,7 @@ def read_edition(
     raise_faults(fault for source in lesson.walk() for fault in mistakes(source, own_blocks))
     answers = editions.find_answers(lesson)
     spans = editions.whole(lesson, answers)
-    fences = [_fence(span) for span in editions.in_page_order(lesson, spans) if span.runs]
+    fences = _fences([span for span in editions.in_page_order(lesson, spans) if span.runs])
     summary = LessonText(files, tuple(fences), (), (), (), any(answers.values()))
     choices = {span.line for source in lesson.walk() for span in editions.graded_choices(source)}
     try:
@@ -56,7 +56,12 @@ def read_edition(
         if for_students and summary.has_answers:
             hidden = _answer_names(choices, expressions, fences)
             public = tuple(fence for fence in fences if not fence.in_answer)
-            summary = summary._replace(fences=public, answer_names=tuple(sorted(hidden)))
+            made = {name for f in fences if f.in_answer for name in _names_made(f.code)}
+            summary = summary._replace(
+                fences=public,
+                answer_names=tuple(sorted(hidden)),
+                answer_variables=tuple(sorted(made)),
+            )
             template = Template(lesson, editions.cut(answers))
             expressions = _expressions(template, public, hidden)
     except InvalidJinja as error:
@@ -80,9 +85,26 @@ def _expressions(
     return Expressions(template, has_fences=bool(fences), for_answers=for_answers)
 
 
-def _fence(span: Span) -> Fence:
-    flags = tuple(word for word in span.info.lower().split()[1:] if word != "run")
-    return Fence(span.text, span.line, flags, bool(span.answer))
+def _fences(spans: list[Span]) -> list[Fence]:
+    fences: list[Fence] = []
+    on_the_page, answer = -1, 0
+    in_functions: set[str] = set()  # A later solution may call them.
+    for span in spans:
+        flags = tuple(word for word in span.info.lower().split()[1:] if word != "run")
+        opens_answer, answer = span.answer not in (0, answer), span.answer
+        fences.append(Fence(span.text, span.line, flags, bool(answer), opens_answer))
+        if not answer:
+            on_the_page = len(fences) - 1
+            continue
+        for node in ast.walk(python_tree(span.text)):
+            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
+                in_functions.update(n.id for n in ast.walk(node) if isinstance(n, ast.Name))
+        if on_the_page >= 0:
+            above = fences[on_the_page]
+            changed = _names_made(span.text)  # `total += 1` reads it too.
+            read = {*above.answers_read, *_names_read(span.text), *changed, *in_functions}
+            fences[on_the_page] = above._replace(answers_read=tuple(sorted(read)))
+    return fences
 
 
 def _answer_names(
@@ -108,13 +130,13 @@ def _hidden_answers(text: LessonText, on_the_page: set[str]) -> Iterator[Fault]:
 
 
 def _names_read(code: str) -> Iterator[str]:
-    for node in ast.walk(_python(code)):
+    for node in ast.walk(python_tree(code)):
         if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
             yield node.id if isinstance(node, ast.Name) else node.attr
 
 
 def _names_made(code: str) -> Iterator[str]:
-    waiting: list[ast.AST] = [_python(code)]
+    waiting: list[ast.AST] = [python_tree(code)]
     for node in waiting:
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
             yield node.name
@@ -122,12 +144,3 @@ def _names_made(code: str) -> Iterator[str]:
             yield node.id
         else:
             waiting += ast.iter_child_nodes(node)
-
-
-def _python(code: str) -> ast.Module:
-    """What does not parse is reported by the edition that runs it."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(code)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return ast.Module([], [])

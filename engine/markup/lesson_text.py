@@ -29,6 +29,10 @@ class Fence(NamedTuple):
     flags: tuple[str, ...]
     in_answer: bool
     """In a solution or a graded key, which the student edition cuts."""
+    opens_answer: bool = False
+    """The first fence of its solution."""
+    answers_read: tuple[str, ...] = ()
+    """The names that solutions may read between this fence and the page's next, in any edition."""
 
 
 class LessonText(NamedTuple):
@@ -43,6 +47,8 @@ class LessonText(NamedTuple):
     answer_names: tuple[str, ...]
     """In the student edition, the names and strings that solutions and graded answers reach."""
     has_answers: bool
+    answer_variables: tuple[str, ...] = ()
+    """In the student edition, the names that the fences of solutions give a value."""
 
     def place(self, line: int) -> tuple[Path, int]:
         """The file that a line is in, and its number there."""

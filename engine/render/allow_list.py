@@ -91,7 +91,7 @@ def _allow_list(course: Course, plan: LessonPlan, article: Article, known: Modul
             )
     code_digest = digest(
         [(name, digest_bytes(m.source)) for name, m in modules.items() if name != "__main__"],
-        [code for _, code in plan.fences.cells] if plan.fences else None,
+        [fence._replace(line=0) for fence in plan.fences.cells] if plan.fences else None,
         [node.id for node in nodes],
         listings,
         sorted(text.answer_names),

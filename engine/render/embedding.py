@@ -49,7 +49,7 @@ class TypedSpans:
             case "math" | "display_math" | "reference":
                 return self._formulas.write(span)
             case "fence":
-                return write_fence(page, span, self._downloads)
+                return write_fence(page, span, self._downloads, self._formulas)
             case "indented_code":
                 return code_block(page, span.text, "")
             case "verbatim":

@@ -10,8 +10,6 @@ def sources(page: Page) -> tuple[Source, ...]:
     """Of the results that the page quotes, and of no others."""
     results, quoted = page.results, page.inventory.quoted
     nodes = {name: results.node(name) for name in quoted}
-    # The paths in a table that a fence shows start so.
-    nodes.setdefault("output", results.plan.fences or results.plan.fences_with_answers)
     found = []
     for name, node in nodes.items():
         if node is None or node.code is None:

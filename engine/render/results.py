@@ -36,15 +36,11 @@ class LessonResults:
         self._variables: dict[str, Any] = {}
         self._owners: dict[str, Node] = {}
         for node in filter(None, [plan.fences_with_answers, plan.fences]):
-            state: dict[str, Any] = {}
-            for (line, _), cell in zip(node.cells, results.plain(node), strict=True):
-                state |= cell.variables
-                # A solution's scope starts from the page's variables, so it needs all of its own.
-                self.cells[line] = (
-                    cell if node is plan.fences else cell._replace(variables={**state})
-                )
-            self._variables |= state
-            self._owners |= dict.fromkeys(state, node)
+            for fence, cell in zip(node.cells, results.plain(node), strict=True):
+                if fence.in_answer or node is plan.fences:
+                    self.cells[fence.line] = cell
+                    self._variables |= cell.variables
+                    self._owners |= dict.fromkeys(cell.variables, node)
         self._plain: dict[str, Any] = {}
 
     def node(self, name: str) -> Node | None:

@@ -15,6 +15,7 @@ class Variables:
         self._page = page
         self._so_far: dict[int, dict[str, Any]] = {0: {}}
         """On the page itself, and in each answer, by its line."""
+        self._of_answers: dict[str, Any] = {}
 
     def by_name(self) -> dict[str, Any]:
         page, results = self._page, self._page.results
@@ -33,13 +34,14 @@ class Variables:
         """Passes the fence of this line, and returns what it changed."""
         changed = self._page.results.cells[line].variables
         self._so_far.setdefault(answer, {}).update(changed)
+        self._of_answers |= changed if answer else {}
         return changed
 
     def current(self, value: Any, answer: int) -> Any:
         """Above its first fence, a variable has its final value."""
         if not isinstance(value, _OfAFence):
             return value
-        for variables in (self._so_far.get(answer, {}), self._so_far[0]):
+        for variables in (self._so_far.get(answer, {}), self._so_far[0], self._of_answers):
             if value.name in variables:
                 return traced(variables[value.name], value.name)
         return traced(self._page.results.result(value.name), value.name)

@@ -27,7 +27,9 @@ _ONLY_FOR = {
     "encoding.py": ("experiment", "cells"),
     "drawing.py": ("chart", "cells"),
     "matplotlibrc": ("chart", "cells"),
+    "chart_text.py": ("chart", "cells"),
     "cells.py": ("cells",),
+    "fences": (),
     "server.py": (),
     "channel.py": (),
 }
@@ -105,6 +107,8 @@ def runtime_files(kind: str, disk: Disk) -> list[str]:
     """The engine's files that a worker of this kind runs. Parsing them would delay every start."""
     folder = CHART_STYLE.parent
     names = [name for name, _ in disk.entries(folder) if kind in _ONLY_FOR.get(name, (kind,))]
+    if kind == "cells":
+        names += [f"fences/{name}" for name, _ in disk.entries(folder / "fences")]
     shared = (PACKAGE / "run" / "plain.py", PACKAGE / "store" / "records.py")
     return [str(path) for path in (*(folder / name for name in names), *shared)]
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine.run.keys import Code, Ingredients
+from engine.run.worker.job import RunningFence
 
 
 class Reach(NamedTuple):
@@ -31,7 +32,7 @@ class Node(NamedTuple):
     ingredients: tuple[Ingredients, ...] = ()
     code: Code | None = None
     function: str = ""
-    cells: tuple[tuple[int, str], ...] = ()
+    cells: tuple[RunningFence, ...] = ()
     data_file: Path | None = None
     """A real data set's file, or the name for its practice data."""
 

@@ -5,12 +5,15 @@ from typing import NamedTuple
 from engine.course.reader import Course, Lesson
 from engine.course.scan import Definition, Parameter
 from engine.faults import CourseError, Fault, raise_faults, suggest
+from engine.markup.fence_code import as_python
 from engine.markup.lesson_text import Fence
 from engine.options import Options
 from engine.run.graph import Graph, Planning
 from engine.run.node import Node, with_ancestors
 from engine.run.scope import Defined, Scope, lesson_scope, search_of, shared_scope
 from engine.run.settings import Override, overrides_in_order
+from engine.run.worker.job import PAGE_STATES, RunningFence
+from engine.store.records import digest
 
 FENCES = "fences"
 
@@ -23,7 +26,7 @@ class LessonPlan(NamedTuple):
     fences: Node | None
     """Those that students see."""
     fences_with_answers: Node | None
-    """All of them, run apart so that a solution can't move the numbers of the page."""
+    """Up to the last solution, run apart so that a solution can't move the numbers of the page."""
     withheld: set[str]
     """Names that only dropped solutions and answers use."""
     overrides: set[str]
@@ -87,7 +90,8 @@ def _plan_lesson(planning: Planning, lesson: Lesson, shared: Scope) -> LessonPla
     graph = Graph(planning, lesson, scope)
     running = list(lesson.text.fences)
     public = [fence for fence in running if not fence.in_answer]
-    runs = [public, running if running != public else []]
+    last_answer = max((n for n, fence in enumerate(running, 1) if fence.in_answer), default=0)
+    runs = [public, running[:last_answer]]
     functions = [_fences(planning, lesson, scope, fences) for fences in runs]
     targets, withheld = _targets(lesson, scope, functions[0])
     for name in targets:
@@ -97,11 +101,20 @@ def _plan_lesson(planning: Planning, lesson: Lesson, shared: Scope) -> LessonPla
             faults += error.faults
     raise_faults(faults)
     page, answers = (
-        function
-        and graph.defined(function, ())._replace(cells=tuple((f.line, f.code) for f in run))
+        function and graph.defined(function, ())._replace(cells=tuple(map(_for_worker, run)))
         for function, run in zip(functions, runs, strict=True)
     )
+    if page and answers:
+        upstream = answers.upstream | {PAGE_STATES: page}
+        answers = answers._replace(id=digest(answers.id, page.id), upstream=upstream)
     return LessonPlan(lesson, scope, graph.nodes, page, answers, withheld, graph.reached)
+
+
+def _for_worker(fence: Fence) -> RunningFence:
+    raises = "raises" in fence.flags
+    return RunningFence(
+        fence.line, fence.code, raises, fence.in_answer, fence.opens_answer, fence.answers_read
+    )
 
 
 def _fences(
@@ -110,15 +123,12 @@ def _fences(
     """The running fences, as one function whose parameters are the nodes that they name."""
     if not running:
         return None
-    lines: list[tuple[int, str]] = []
-    for fence in running:
-        # Where a fence starts, and a final semicolon, decide what it shows.
-        mark = repr(fence.code.rstrip().endswith(";"))
-        lines += enumerate([mark, *fence.code.split("\n")], fence.line)
-    source = "\n".join(code for _, code in lines).encode()
+    # A traceback shows a fence as typed, so the key holds all of it but its place on the page.
+    source = "".join(
+        f"{digest(_for_worker(fence)._replace(line=0))!r}\n{as_python(fence.code)}\n"
+        for fence in running
+    ).encode()
     module = planning.modules.from_source("__main__", lesson.file, source)
-    for row, problem in () if module.scan.parses else module.scan.problems:
-        raise CourseError(Fault(lesson.file, lines[min(row, len(lines)) - 1][0], problem))
     parameters = tuple(
         Parameter(name, None)
         for name in module.scan.read_names

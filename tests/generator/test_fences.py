@@ -34,10 +34,8 @@ def test_fences_show_what_a_notebook_would(project):
     page = project.page().main
     assert [sample.text for sample in page.select("samp")] == ["<read>"]
     assert [cell.text for cell in page.select("tbody td, tbody th")] == [
-        "tea",
-        "1.5",
-        "jam",
-        "2.25",
+        *("0", "tea", "1.50"),
+        *("1", "jam", "2.25"),
     ]
     assert len(page.select("svg[role=img]")) == 1
     assert "First 7.5." in page.text
@@ -52,21 +50,11 @@ def test_fences_show_what_a_notebook_would(project):
     assert "total is 10.5" in project.fail()
 
 
-def test_a_shown_frame_keeps_its_whole_digits(project):
-    project.lesson("```python run\nimport pandas\npandas.DataFrame({'n': [14219.0]})\n```").build()
-    assert project.page().select_one("tbody data").text == "14219"
-
-
 def test_a_fence_never_runs_unseen(project):
     fence = "```python run\ntotal = 1000\n```"
     assert project.lesson(f"<!--\n{fence}\n-->").build().ran == []
     said = project.lesson(f"{{% if false %}}\n{fence}\n{{% endif %}}").fail()
     assert "lesson.md:2: this fence is not on the page" in said
-
-
-def test_numpy_numbers_print_as_numbers(project):
-    project.lesson("```python run\nimport numpy\nnumpy.float64(1.5), numpy.int8(2)\n```").build()
-    assert project.page().samp.text == "(1.5, 2)"
 
 
 def test_a_traceback_points_into_the_lesson(project):

@@ -82,8 +82,8 @@ class _Cells:
         """Written only once something comes under it."""
         self._compared = compared
         taken = {node.name for node in takeaway.allowed.nodes}
-        for _, code in takeaway.allowed.plan.fences.cells if takeaway.allowed.plan.fences else ():
-            taken.update(re.findall(r"\w+", code))
+        for fence in takeaway.allowed.plan.fences.cells if takeaway.allowed.plan.fences else ():
+            taken.update(re.findall(r"\w+", fence.code))
         self.companion = "lesson"
         while self.companion in taken:
             self.companion += "_"
@@ -105,8 +105,10 @@ class _Cells:
 
     def add_fences(self, fences: Node, variables: list[str]) -> None:
         self.run(f'{self.companion}.enter("{fences.name}")')
-        for _, code in fences.cells:
-            self.run(code)
+        for fence in fences.cells:
+            self.run(fence.code)
+            if fence.raises:  # So that "Run all" goes on past it.
+                self.cells[-1]["metadata"] = {"tags": ["raises-exception"]}
         if variables:
             self.run(self._call("compare", [f"{name}={name}" for name in variables]))
 

@@ -4,17 +4,9 @@ import re
 
 from markupsafe import Markup, escape
 
-from engine.run.plain import Drawing
+from engine.run.plain import THEME_COLOURS, Drawing
 
 _TAG = re.compile(r"<[a-zA-Z/][^<>]*+>")
-_PALETTE = ("0072b2", "d55e00", "009e73", "7f5ac8", "56b4e9", "e69f00", "cc79a7", "8c6d46")
-_THEMED = {
-    **{colour: f"c{number}" for number, colour in enumerate(_PALETTE)},
-    "000000": "ink",
-    "808080": "muted",
-    "d3d3d3": "faint",
-    "ffffff": "paper",
-}
 _COLOUR = re.compile(r"(fill|stroke): #([0-9a-f]{6})")
 _HATCH_GROUND = re.compile(r'fill="(#[0-9a-f]{6})"(?= ?/>)')
 _FONT_SIZE = re.compile(r"font-size: ([\d.]+)px")
@@ -30,7 +22,7 @@ def inline(drawing: Drawing, prefix: str) -> Markup:
         return ids.setdefault(found[0], f"{prefix}-{len(ids)}")
 
     def themed(found: re.Match[str]) -> str:
-        name = _THEMED.get(found[2])
+        name = drawing.themed and THEME_COLOURS.get(found[2])
         return f"{found[1]}:var(--chart-{name})" if name else found[0]
 
     def fitted(found: re.Match[str]) -> str:
@@ -41,9 +33,10 @@ def inline(drawing: Drawing, prefix: str) -> Markup:
 
     root, _, content = drawing.svg.partition(">")
     box = _view_box(root)
+    ground = "" if drawing.themed else ";color-scheme:light;background:#fff;border-radius:4px"
     return Markup(
         f'<svg class="chart" role="img" aria-label="{escape(drawing.alt)}" '
-        f'viewBox="{" ".join(box)}" style="--width:{box[2]}">{_TAG.sub(fitted, content)}'
+        f'viewBox="{" ".join(box)}" style="--width:{box[2]}{ground}">{_TAG.sub(fitted, content)}'
     )
 
 

@@ -9,10 +9,12 @@ from urllib.parse import unquote
 from engine.course.folder_contents import MEDIA
 from engine.course.reader import Course
 from engine.faults import CourseError, Fault
-from engine.render.model import ASSETS, SiteFile
+from engine.render.model import ASSETS, Article, SiteFile, Workbench
+from engine.render.outputs.library_scripts import LIBRARY_SCRIPTS
 from engine.render.templates import EXPLORERS, Templates
 from engine.store.disk import ABSENT, Disk
 
+_ONLY_WHERE_USED = ("outputs.css", "outputs.js", "tabs.js", "textbook.css", "video.js")
 _URL = re.compile(r"""url\(\s*+["']?(?![a-z]+:|//|#)([^"')?#]+)""", re.IGNORECASE)
 
 
@@ -20,15 +22,22 @@ def own_sheets(course: Course) -> list[str]:
     return [_site_path(name) for name in course.config.css]
 
 
-def asset_files(course: Course, templates: Templates, disk: Disk) -> dict[str, SiteFile]:
+def asset_files(
+    course: Course, articles: list[Article], templates: Templates, workbench: Workbench
+) -> dict[str, SiteFile]:
+    disk, used = workbench.disk, {name for article in articles for name in article.assets}
+    unused = {f"assets/{name}" for name in _ONLY_WHERE_USED if name not in used}
     files = {
         ASSETS + name.removeprefix("assets"): SiteFile(
             templates.digests[name], Path(path).read_bytes
         )
         for name, path in templates.paths.items()
         if name.startswith("assets/")
+        and name not in unused
         and not (name.startswith(EXPLORERS) and name.endswith(".toml"))
     }
+    for name in sorted(used & LIBRARY_SCRIPTS.keys()):
+        files[f"{ASSETS}/{name}"] = SiteFile(workbench.libraries.digest, LIBRARY_SCRIPTS[name])
     for sheet in course.config.css:
         files[_site_path(sheet)] = _copy(course, disk, sheet, (".css",))
         for address in _URL.findall(disk.read(course.root / sheet).decode("utf-8", "replace")):

@@ -27,7 +27,7 @@ def site_files(
 ) -> dict[str, SiteFile]:
     site = _Site(course, articles, templates, workbench.version)
     files = site.files
-    files |= asset_files(course, templates, workbench.disk)
+    files |= asset_files(course, articles, templates, workbench)
     for article in articles:
         for path, content in article.files.items():
             files[path] = SiteFile(digest(article.key, path), functools.partial(bytes, content))

@@ -17,6 +17,12 @@ def seed_from(name: str, *, numpy: bool) -> None:
     random.seed(seed)
 
 
+def seed_new_generators(name: str) -> None:
+    """Those made with no seed, as by `default_rng()`. Each still differs from the one before."""
+    entropy = random.Random(name).getrandbits
+    vars(importlib.import_module("numpy.random.bit_generator"))["randbits"] = entropy
+
+
 def simulate(simulator: Any, path: Path) -> None:
     """A simulator writes the path that it is given, or takes none and returns the content."""
     parameters = inspect.signature(simulator).parameters.values()

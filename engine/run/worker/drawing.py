@@ -8,11 +8,15 @@ from collections.abc import Callable
 from typing import Any
 from xml.etree import ElementTree
 
+import matplotlib
+from matplotlib import cbook
+from matplotlib.collections import Collection, QuadMesh
 from matplotlib.figure import Figure
-from matplotlib.text import Text
-from matplotlib.ticker import FuncFormatter, LogFormatter, NullFormatter
+from matplotlib.lines import Line2D
+from matplotlib.ticker import Formatter, LogFormatterSciNotation, NullFormatter
 
 from engine.run.plain import Drawing
+from engine.run.worker.chart_text import is_formula
 from engine.run.worker.errors import AuthorError
 
 _SVG = "{http://www.w3.org/2000/svg}"
@@ -20,19 +24,32 @@ _LINK = "{http://www.w3.org/1999/xlink}href"
 _LONG_DECIMAL = re.compile(r"(?<=\.\d\d)\d+")
 _DEFAULT_FONT = re.compile(r"font-family: 'DejaVu Sans';? ?")
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufdd0-\ufdef\ufffe\uffff]")
-_FORMULA = re.compile(r"\$(?=[^$]*[\\^_])(?!\s)[^$]+(?<!\s)\$(?!\d)")
+_FORMULA_FONT = re.compile(r"font(?:-family)?: [^;>]*'(?:STIX|cm[a-z]+10|DejaVu Sans Display)")
+_MOST_MARKS = 5000
+_MOST_CHARACTERS = 400_000
+_RESOLUTIONS = (150, 100, 72)
+_PLAIN_TICKS = 1e-5, 1e10
 _ROOT_STYLE = "font-family: 'DejaVu Sans', Verdana, sans-serif; stroke-linejoin: round"
 
 
-def draw(function: Callable[..., object], arguments: dict[str, Any], code: str) -> Drawing:
+def draw(function: Callable[..., object], arguments: dict[str, Any]) -> Drawing:
     alt, size = vars(function)["chart"]
     figure = Figure(figsize=size)
     first_parameter = next(iter(inspect.signature(function).parameters))
-    function(figure if first_parameter in ("figure", "fig") else figure.add_subplot(), **arguments)
-    pyplot = sys.modules.get("matplotlib.pyplot")
-    if pyplot and pyplot.get_fignums() and not any(axes.has_data() for axes in figure.axes):
-        raise AuthorError(f"this chart drew on a pyplot figure. Draw on `{first_parameter}`.")
-    return Drawing(to_svg(figure, code), str(alt))
+    target = figure if first_parameter in ("figure", "fig") else figure.add_subplot()
+    is_math_text, cbook.is_math_text = cbook.is_math_text, is_formula
+    try:
+        function(target, **arguments)
+        pyplot = sys.modules.get("matplotlib.pyplot")
+        if pyplot and pyplot.get_fignums() and not any(axes.has_data() for axes in figure.axes):
+            raise AuthorError(f"this chart drew on a pyplot figure. Draw on `{first_parameter}`.")
+        _plain_log_ticks(figure)
+        svg = to_svg(figure, dpi=figure.dpi)
+    finally:
+        cbook.is_math_text = is_math_text
+    # The theme can't recolour marks that became a picture.
+    has_picture = any(mark.get_rasterized() for mark in _marks(figure))
+    return Drawing(svg, str(alt), themed=not has_picture)
 
 
 def warm_up() -> None:
@@ -41,17 +58,44 @@ def warm_up() -> None:
     axes = figure.add_subplot(xlabel="x")
     axes.plot([0, 1], label="line")
     axes.legend()
-    to_svg(figure, "")
+    to_svg(figure)
 
 
-def to_svg(figure: Figure, code: str) -> str:
-    """`code` is the source that drew it."""
-    _typeset_formulas(figure, code)
-    _plain_log_ticks(figure)
+def to_svg(figure: Figure, dpi: float = _RESOLUTIONS[0], **options: Any) -> str:
+    """Marks too many to keep as shapes become a picture, under axes and text that stay sharp."""
+    marks = _marks(figure)
+    svg = "" if sum(map(_count, marks)) > _MOST_MARKS else _saved(figure, dpi=dpi, **options)
+    for resolution in _RESOLUTIONS:
+        if 0 < len(svg) <= _MOST_CHARACTERS:
+            break
+        for mark in marks:
+            mark.set_rasterized(True)
+        svg = _saved(figure, dpi=resolution, **options)
+    return svg
+
+
+def _marks(figure: Figure) -> list[Any]:
+    return [mark for ax in figure.axes for mark in (*ax.collections, *ax.lines, *ax.patches)]
+
+
+def _count(mark: Any) -> int:
+    if isinstance(mark, QuadMesh):
+        corners: Any = mark.get_coordinates()
+        return int(corners.size) // 2
+    if isinstance(mark, Collection):
+        return max(len(mark.get_offsets()), len(mark.get_paths()))  # type: ignore[arg-type]
+    if isinstance(mark, Line2D) and mark.get_marker() not in ("None", "none", "", " "):
+        return len(mark.get_xydata())  # type: ignore[arg-type]
+    return 1
+
+
+def _saved(figure: Figure, fonts: str = "none", **options: Any) -> str:
     text = io.StringIO()
-    figure.savefig(
-        text, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
-    )
+    metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+    with matplotlib.rc_context({"svg.fonttype": fonts, "svg.hashsalt": "lessonproof"}):
+        figure.savefig(text, format="svg", metadata=metadata, **options)
+    if fonts == "none" and _FORMULA_FONT.search(text.getvalue()):
+        return _saved(figure, "path", **options)  # No reader has these fonts, so draw the letters.
     root = ElementTree.fromstring(_CONTROL_CHARACTERS.sub("", text.getvalue()))
     _compact(root)
     root.attrib = {
@@ -62,23 +106,30 @@ def to_svg(figure: Figure, code: str) -> str:
     return ElementTree.tostring(root, encoding="unicode")
 
 
-def _typeset_formulas(figure: Figure, code: str) -> None:
-    """Only those typed in the code: prices and text from the data stay as they are."""
-    for text in figure.findobj(Text) if "$" in code else ():
-        formulas = _FORMULA.findall(text.get_text())
-        typed = all(part in code or part.replace("\\", "\\\\") in code for part in formulas)
-        if formulas and typed and text.get_text().count("$") == 2 * len(formulas):
-            text.set_parse_math(True)
+class _PlainLogTicks(Formatter):
+    """Labels the ticks that matplotlib would, with 0.4 for its 4 × 10⁻¹."""
+
+    def __init__(self, stock: Formatter) -> None:
+        self._stock = stock
+
+    def set_locs(self, locs: list[float]) -> None:
+        self._stock.set_locs(locs)
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return self._stock(x, pos) and f"{x:,.10g}"
 
 
 def _plain_log_ticks(figure: Figure) -> None:
-    """Log axes label their ticks with formulas, which the style turns off."""
-    for axes in figure.axes:
-        for axis in (axes.xaxis, axes.yaxis):
-            if isinstance(axis.get_major_formatter(), LogFormatter):
-                axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
-            if isinstance(axis.get_minor_formatter(), LogFormatter):
-                axis.set_minor_formatter(NullFormatter())
+    least, most = _PLAIN_TICKS
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        ends = [abs(end) for end in axis.get_view_interval()]
+        whole_base = getattr(axis.get_transform(), "base", 10) % 1 == 0
+        if whole_base and max(ends) < most and (min(ends) > least or axis.get_scale() != "log"):
+            if isinstance(major := axis.get_major_formatter(), LogFormatterSciNotation):
+                axis.set_major_formatter(_PlainLogTicks(major))
+            if isinstance(minor := axis.get_minor_formatter(), LogFormatterSciNotation):
+                own_labels = not isinstance(major, LogFormatterSciNotation)
+                axis.set_minor_formatter(NullFormatter() if own_labels else _PlainLogTicks(minor))
 
 
 def _compact(element: ElementTree.Element) -> None:

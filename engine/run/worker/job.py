@@ -6,6 +6,17 @@ from engine.store.records import Signature
 
 VALUE, PLAIN, OUTCOME, LOG = "value", "plain", "outcome", "log"
 """The files that a worker leaves in its folder."""
+PAGE_STATES = "the page's fences"
+"""The argument by which the run that has the solutions takes the run without them."""
+
+
+class RunningFence(NamedTuple):
+    line: int
+    code: str
+    raises: bool
+    in_answer: bool
+    opens_answer: bool
+    answers_read: tuple[str, ...]
 
 
 class Argument(NamedTuple):
@@ -26,7 +37,7 @@ class Job(NamedTuple):
     module_names: tuple[str, ...]
     arguments: dict[str, Argument]
     settings: dict[str, object]
-    cells: tuple[tuple[int, str], ...]
+    cells: tuple[RunningFence, ...]
     value_name: str
     seeds_numpy: bool
     library_folders: tuple[str, ...]

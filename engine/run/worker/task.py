@@ -107,13 +107,13 @@ def _compute(job: Job, folder: Path) -> tuple[str, ...]:
     # Imported by name so that a change to how charts are drawn reruns no experiment.
     if job.kind == "cells":
         cells = importlib.import_module("engine.run.worker.cells")
-        records.save(folder / PLAIN, cells.run_cells(job.file, job.cells, arguments))
-        return ()
+        shown, states = cells.run_cells(job, arguments)
+        records.save(folder / PLAIN, shown)
+        return _save_value(job, states, folder / job.value_name)
     function = getattr(importlib.import_module(job.module), job.function)
     if job.kind == "chart":
-        code = b"".join(job.sources.values()).decode("utf-8", "replace")
         drawing = importlib.import_module("engine.run.worker.drawing")
-        records.save(folder / PLAIN, drawing.draw(function, arguments, code))
+        records.save(folder / PLAIN, drawing.draw(function, arguments))
     elif job.kind == "practice":
         simulate(function, folder / job.value_name)
     else:

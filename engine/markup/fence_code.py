@@ -1,0 +1,62 @@
+"""Read a running fence as plain Python, line for line, to learn its names, imports and strings.
+
+IPython runs the fence as typed. It is not asked here, because its import would double the time
+of a rebuild.
+"""
+
+import ast
+import re
+import textwrap
+import warnings
+
+_ESCAPED = re.compile(r"(\s*)((?:[\w.,\[\]() *]+=\s*)?)([%!?].*|[\w.*]+\?\??\s*)", re.DOTALL)
+_RUNS_PYTHON = re.compile(r"%%?(?:time|timeit|prun|capture)\b(?:\s+-(?:[nrplsTD]\s*\S+|-?\w\S*))*")
+_NAMED = re.compile(r"[{$]([^\W\d]\w*)|^\?*([^\W\d]\w*)")
+_MOST_MAGICS = 200
+
+
+def as_python(code: str) -> str:
+    """Empty lines for code that does not parse: running it will tell what is wrong."""
+    lines = textwrap.dedent(code).split("\n") if code[:1].isspace() else code.split("\n")
+    for row, line in enumerate(lines):
+        if line.startswith("%%") and _RUNS_PYTHON.match(line):
+            lines[row] = "" if line.startswith("%%capture") else _statement(line)
+        elif line.startswith("%%"):
+            return "\n".join([*lines[:row], *map(repr, lines[row:])])
+        elif line.strip():
+            break
+    for _ in range(_MOST_MAGICS):
+        row = _first_error(lines)
+        if row < 0:
+            return "\n".join(lines)
+        end = row + 1
+        while end < len(lines) and lines[end - 1].endswith("\\"):
+            end += 1
+        joined = " ".join(line.removesuffix("\\") for line in lines[row:end])
+        if not (escaped := _ESCAPED.fullmatch(joined)):
+            break
+        statement = escaped[1] + escaped[2] + _statement(escaped[3])
+        lines[row:end] = [statement, *[""] * (end - row - 1)]
+    return "\n" * code.count("\n")
+
+
+def python_tree(code: str) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(as_python(code))
+
+
+def _statement(escaped: str) -> str:
+    if magic := _RUNS_PYTHON.match(escaped):
+        return escaped[magic.end() :].strip() or "None"
+    names = (first or second for first, second in _NAMED.findall(escaped))
+    return ", ".join([repr(escaped), *(name for name in names if _first_error([f"{name},"]) < 0)])
+
+
+def _first_error(lines: list[str]) -> int:
+    """The row where Python's own parser stops, or -1."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse("\n".join(lines))
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        return min(getattr(error, "lineno", 1) or 1, len(lines)) - 1
+    return -1

@@ -1,0 +1,1 @@
+"""What running fences printed and displayed, as parts of a page."""

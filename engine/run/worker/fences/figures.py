@@ -1,0 +1,65 @@
+"""The matplotlib figures of fences: the style that they start with, and how they are shown."""
+
+import re
+from typing import Any
+
+import matplotlib
+from matplotlib import cbook
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import to_rgb, to_rgba
+from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
+
+from engine.run.plain import THEME_COLOURS, Drawing
+from engine.run.worker.chart_text import is_formula
+from engine.run.worker.drawing import to_svg
+
+_OF_THE_SITE = ("axes.edgecolor", "xtick.color", "ytick.color", "grid.color")
+_MORE_COLOURS = ["#999933", "#17a2b8"]
+_COLOUR = re.compile(r"(?:fill|stroke): #([0-9a-f]{6})")
+_LEGIBLE_BRIGHTNESS = 0.28, 0.85
+
+
+def use_fence_style() -> None:
+    """Notebook code counts on matplotlib's own layout, grid and sizes. Only colours are ours."""
+    site = matplotlib.rcParams
+    kept: dict[Any, Any] = {name: value for name, value in site.items() if name in _OF_THE_SITE}
+    colours = [*site["axes.prop_cycle"].by_key()["color"], *_MORE_COLOURS]
+    matplotlib.rcdefaults()
+    site.update(kept)
+    site["axes.prop_cycle"] = cycler(color=colours)
+    site["xtick.labelcolor"] = site["ytick.labelcolor"] = "black"
+    site["legend.edgecolor"] = "lightgray"
+    cbook.is_math_text = is_formula
+
+
+def drawing_of(figure: Figure) -> Drawing | None:
+    """None for a figure with nothing on it."""
+    if len(figure.get_children()) == 1:
+        return None
+    grounds = map(to_rgba, [figure.get_facecolor(), *(ax.get_facecolor() for ax in figure.axes)])
+    on_white = all(ground[:3] == (1, 1, 1) or not ground[3] for ground in grounds)
+    svg = to_svg(figure, bbox_inches="tight", transparent=on_white)
+    labels = [figure.get_suptitle()]
+    for axes in figure.axes:
+        labels += [axes.get_title("left"), axes.get_title("center")]
+        labels.append(" against ".join(filter(None, [axes.get_ylabel(), axes.get_xlabel()])))
+    alt = ". ".join(dict.fromkeys(filter(None, labels))) or "Chart drawn by the code"
+    return Drawing(svg, alt, themed=on_white and _reads_in_the_dark(figure, svg))
+
+
+def _reads_in_the_dark(figure: Figure, svg: str) -> bool:
+    """Whether black and white can swap. Not in a colour map, nor for words on a coloured ground."""
+    mapped: list[Any] = figure.findobj(lambda artist: isinstance(artist, ScalarMappable))
+    if "<image" in svg or any(artist.get_array() is not None for artist in mapped):
+        return False
+    own = set(_COLOUR.findall(svg)) - THEME_COLOURS.keys()
+    if own and any(axes.texts or axes.tables for axes in figure.axes):
+        return False
+    darkest, lightest = _LEGIBLE_BRIGHTNESS
+    return all(darkest <= _brightness(colour) <= lightest for colour in own)
+
+
+def _brightness(colour: str) -> float:
+    red, green, blue = to_rgb(f"#{colour}")
+    return 0.299 * red + 0.587 * green + 0.114 * blue

@@ -1,0 +1,120 @@
+"""Have libraries behave as they do in Jupyter. None is imported until a fence imports it."""
+
+import importlib.util
+import sys
+import warnings
+from collections.abc import Callable
+from importlib.machinery import ModuleSpec
+from typing import Any
+
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.display import display
+
+from engine.run.plain import VEGA
+
+DRAWING = "application/x-lessonproof-drawing"
+
+
+def adapt_libraries(shell: InteractiveShell) -> None:
+    when_imported("matplotlib", _style_charts)
+    when_imported("matplotlib.pyplot", lambda _: shell.enable_matplotlib())
+    # Outside Jupyter, pandas fits its tables to the terminal.
+    when_imported("pandas", lambda pandas: pandas.set_option("display.max_columns", 20))
+    when_imported("plotly.io._renderers", _keep_plotly_on_the_page)
+    # The figure is shown all the same, when the fence ends.
+    warnings.filterwarnings("ignore", "FigureCanvas.* is non-interactive")
+
+
+def when_imported(name: str, adapt: Callable[[Any], object]) -> None:
+    if name in sys.modules:
+        adapt(sys.modules[name])
+    else:
+        sys.meta_path.insert(0, _AfterImport(name, adapt))
+
+
+class _AfterImport:
+    def __init__(self, name: str, adapt: Callable[[Any], object]) -> None:
+        self._name, self._adapt, self._searching = name, adapt, False
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        if name != self._name or self._searching:
+            return None
+        self._searching = True
+        spec = importlib.util.find_spec(name)
+        self._searching = False
+        if spec and spec.loader:
+            load = spec.loader.exec_module
+
+            def load_and_adapt(module: Any) -> None:
+                load(module)
+                self._adapt(module)
+
+            spec.loader.exec_module = load_and_adapt  # type: ignore[method-assign]
+        return spec
+
+
+def own_forms(value: Any) -> dict[str, Any]:
+    """For values that Jupyter draws in a way that a page can't use."""
+    if _is_a(value, "matplotlib.figure", "Figure"):
+        from engine.run.worker.fences.figures import drawing_of
+
+        drawing = drawing_of(value)
+        return {"text/plain": repr(value)} | ({DRAWING: drawing} if drawing else {})
+    if _is_a(value, "matplotlib.animation", "Animation"):
+        player = value.to_jshtml()
+        close_if_figure(value._fig)
+        return {"text/html": player}
+    if _is_a(value, "altair", "TopLevelMixin"):
+        return {VEGA: value.to_dict()}
+    return {}
+
+
+def is_plot_handle(value: Any, depth: int = 0) -> bool:
+    """What `plt.plot` or `plt.hist` returns is noise beside the figure that is about to show."""
+    pyplot = sys.modules.get("matplotlib.pyplot")
+    if not (pyplot and pyplot.get_fignums()) or depth > 2:
+        return False
+    if _is_a(value, "matplotlib.figure", "Figure"):
+        return depth > 0
+    if _is_a(value, "numpy", "ndarray") and value.dtype == object:
+        value = list(value.flat)
+    if isinstance(value, list | tuple | dict):
+        items = value.values() if isinstance(value, dict) else value
+        return any(is_plot_handle(item, depth + 1) for item in items)
+    return (
+        _is_a(value, "matplotlib.artist", "Artist")
+        or _is_a(value, "matplotlib.colorbar", "Colorbar")
+        or _is_a(value, "seaborn.axisgrid", "_BaseGrid")
+    )
+
+
+def close_if_figure(value: object) -> None:
+    """So that the end of the fence does not show it a second time."""
+    if _is_a(value, "matplotlib.figure", "Figure") and "matplotlib.pyplot" in sys.modules:
+        sys.modules["matplotlib.pyplot"].close(value)
+
+
+def show_open_figures() -> None:
+    """Those of a fence that chose a back end of its own, as with `matplotlib.use("agg")`."""
+    pyplot = sys.modules.get("matplotlib.pyplot")
+    if pyplot and pyplot.get_fignums() and "inline" not in pyplot.get_backend():
+        display(*map(pyplot.figure, pyplot.get_fignums()))
+        pyplot.close("all")
+
+
+def _is_a(value: object, module: str, name: str) -> bool:
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def _style_charts(_: object) -> None:
+    from engine.run.worker.fences.figures import use_fence_style
+
+    use_fence_style()
+
+
+def _keep_plotly_on_the_page(module: Any) -> None:
+    """Its other renderers open a browser, or load a script from another host."""
+    renderers = module.renderers
+    for name in list(renderers):
+        renderers[name] = renderers["plotly_mimetype"]
+    renderers.default = "plotly_mimetype"

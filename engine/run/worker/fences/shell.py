@@ -1,0 +1,184 @@
+"""An IPython shell whose output goes to a recorder, and that has no profile and no history."""
+
+import linecache
+import subprocess
+import sys
+import traceback
+import warnings
+from collections.abc import Collection
+from typing import Any
+
+from IPython.core.compilerop import CachingCompiler
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.formatters import DisplayFormatter
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.profiledir import ProfileDir
+from traitlets.config import Config
+
+from engine.run.worker.errors import AuthorError, FenceError
+from engine.run.worker.fences import libraries
+from engine.run.worker.fences.recorder import Bundle, Recorder
+from engine.run.worker.job import RunningFence
+
+
+class _Publisher(DisplayPublisher):
+    shell: "Shell"
+
+    def publish(
+        self,
+        data: Any,
+        metadata: Any = None,
+        *_: object,
+        transient: Any = None,
+        update: bool = False,
+        **__: object,
+    ) -> None:
+        display_id = (transient or {}).get("display_id")
+        self.shell.recorder.display(Bundle(data, metadata or {}), display_id, update=update)
+
+    def clear_output(self, wait: bool = False) -> None:
+        self.shell.recorder.clear(wait=wait)
+
+
+class _LastValue(DisplayHook):
+    def write_output_prompt(self) -> None:
+        pass
+
+    def compute_format_data(self, result: object) -> Any:
+        if libraries.is_plot_handle(result):
+            return {}, {}
+        forms = super().compute_format_data(result)
+        libraries.close_if_figure(result)
+        return forms
+
+    def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
+        self.shell.display_pub.publish(format_dict, md_dict)
+
+    def finish_displayhook(self) -> None:
+        self._is_active = False
+
+
+class _Formatter(DisplayFormatter):
+    def format(self, obj: object, include: Any = None, exclude: Any = None) -> Any:
+        forms = libraries.own_forms(obj)
+        return (forms, {}) if forms else super().format(obj, include, exclude)
+
+
+class _Compiler(CachingCompiler):
+    """Names code by its fence's number, as its line moves with each edit to the prose above."""
+
+    fence: RunningFence
+    name = ""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines_above: dict[str, int] = {}
+
+    def get_code_name(self, raw_code: str, transformed_code: str, number: int) -> str:
+        name = f"<{self.name}>"
+        while name in self.lines_above:  # A magic runs its body as a cell of its own.
+            name = f"<{name}>"
+        start = max(0, self.fence.code.find(raw_code.strip()))
+        self.lines_above[name] = self.fence.line + self.fence.code.count("\n", 0, start)
+        return name
+
+
+class Shell(InteractiveShell):
+    recorder: Recorder
+    course_files: Collection[str]
+    _error: BaseException | None = None
+    _counts: dict[str, int]
+
+    def run_fence(self, fence: RunningFence, *, may_fail: bool) -> None:
+        kind = "solution fence" if fence.in_answer else "fence"
+        self._counts[kind] += 1
+        self.compile.fence, self.compile.name = fence, f"{kind} {self._counts[kind]}"
+        self._error = None
+        result = self.run_cell(fence.code, store_history=True)
+        error = self._error or result.error_before_exec or result.error_in_exec
+        try:
+            libraries.show_open_figures()
+            if fence.raises and error and not isinstance(error, AuthorError):
+                self.recorder.write("error", self._traceback(error))
+            elif error:
+                raise error
+            elif fence.raises:
+                raise AuthorError("this fence is marked `raises`, but raised nothing. Drop that.")
+            self.recorder.check_length()
+        except BaseException as failure:
+            if not may_fail:
+                raise FenceError(failure, fence.line, self.compile.lines_above) from None
+
+    def _traceback(self, error: BaseException) -> str:
+        """With the course's own frames only."""
+        whole = traceback.TracebackException.from_exception(error)
+        parts, own = [whole], {*self.compile.lines_above, *self.course_files}
+        for part in parts:
+            part.stack[:] = [frame for frame in part.stack if frame.filename in own]
+            parts += filter(None, [part.__cause__, part.__context__, *(part.exceptions or ())])
+        return "".join(whole.format())
+
+    def showtraceback(self, exc_tuple: Any = None, *_: object, **__: object) -> None:
+        self._error = self._error or (exc_tuple or sys.exc_info())[1]
+
+    def showsyntaxerror(self, *_: object, **__: object) -> None:
+        self.showtraceback()
+
+    showindentationerror = showsyntaxerror
+
+    def init_virtualenv(self) -> None:
+        """The worker has the build's own libraries, whatever environment is active."""
+
+    def init_display_formatter(self) -> None:
+        self.display_formatter = _Formatter(parent=self)
+        self.configurables.append(self.display_formatter)
+
+    def enable_gui(self, gui: object = None) -> None:
+        """A page has no windows."""
+
+    def enable_matplotlib(self, gui: object = None) -> Any:
+        return super().enable_matplotlib("inline")
+
+    def system(self, cmd: str) -> None:
+        """`!command`, with no terminal for it to wait on."""
+        with subprocess.Popen(
+            self.var_expand(cmd, depth=1),
+            shell=True,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        ) as process:
+            for line in process.stdout or ():
+                sys.stdout.write(line.decode("utf-8", "replace"))
+        self.user_ns["_exit_code"] = process.returncode
+
+
+def start_shell(folder: str, recorder: Recorder, course_files: Collection[str]) -> Shell:
+    config = Config(
+        HistoryManager={"enabled": False, "hist_file": ":memory:"},
+        InteractiveShell={"display_page": True},
+    )
+    shell: Shell = Shell.instance(
+        config=config,
+        ipython_dir=folder,
+        profile_dir=ProfileDir(location=folder),
+        compiler_class=_Compiler,
+        displayhook_class=_LastValue,
+        display_pub_class=_Publisher,
+    )
+    shell.recorder, shell.course_files = recorder, course_files
+    shell._counts = {"fence": 0, "solution fence": 0}
+    warnings.formatwarning = _warning
+    return shell
+
+
+def _warning(
+    message: Warning | str,
+    category: type[Warning],
+    filename: str,
+    lineno: int,
+    line: str | None = None,
+) -> str:
+    source = linecache.getline(filename, lineno).strip()
+    return f"{filename}:{lineno}: {category.__name__}: {message}\n" + (source and f"  {source}\n")
