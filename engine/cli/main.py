@@ -18,7 +18,7 @@ COMMANDS = {
     "check": ("check", "check all that a build does, and typed numbers too; write no site"),
     "new": ("new", "start a course"),
     "new-lesson": ("new_lesson", "add a lesson"),
-    "import": ("import_notebook", "turn a Jupyter notebook into a lesson"),
+    "import": ("import_notebook", "turn notebooks or a whole course into lessons"),
     "diff": ("diff", "show what moved since the last publish"),
     "accept": ("accept", "rewrite chosen expected values"),
     "fetch": ("fetch", "download the course's data sets"),

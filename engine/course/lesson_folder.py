@@ -35,12 +35,11 @@ def next_folder(course: Path, name: str) -> Path:
         raise CourseError(Fault(course, 0, message))
     reserved = RESERVED_IN_CHAPTER if chapters else RESERVED
     words = unnumbered(name)
-    slug = lesson_slug(re.sub(r"[/()\[\]{}$!,;`]", " ", re.sub("['’]", "", words)).lower())
-    slug = re.sub("-+", "-", slug)
+    slug = name_slug(words)
     if not re.search(r"\w", words) or len(slug) > LONGEST_NAME:
         message = f"give the lesson a name of 1 to {LONGEST_NAME} letters or digits."
         raise CourseError(Fault(course, 0, message))
-    if slug in reserved or _DEVICE.fullmatch(slug):
+    if slug in reserved or is_device(slug):
         owner = "the site's own pages" if slug in reserved else "Windows"
         raise CourseError(Fault(course, 0, f'"{slug}" is taken by {owner}. Choose another name.'))
     lessons = _lesson_folders(course)
@@ -53,6 +52,16 @@ def next_folder(course: Path, name: str) -> Path:
             message = f'the name "{slug}" is taken, and nothing is overwritten. Choose another.'
             raise CourseError(Fault(other, 0, message))
     return folder
+
+
+def name_slug(words: str) -> str:
+    slug = lesson_slug(re.sub(r"[/()\[\]{}$!,;`]", " ", re.sub("['’]", "", words)).lower())
+    return re.sub("-+", "-", slug)
+
+
+def is_device(slug: str) -> bool:
+    """Whether Windows keeps this name for itself."""
+    return bool(_DEVICE.fullmatch(slug))
 
 
 def _lesson_folders(folder: Path) -> list[Path]:
@@ -82,11 +91,15 @@ def unnumbered(name: str) -> str:
     return name.strip()[numbered.end() if numbered else 0 :]
 
 
-def title_line(name: str) -> str:
-    """Front matter's `title`, from a lesson's name."""
+def plain_title(name: str) -> str:
     words = unnumbered(name)
     words = words if " " in words else re.sub("[-_]+", " ", words)
-    title = words[:1].upper() + words[1:]
+    return words[:1].upper() + words[1:]
+
+
+def title_line(name: str) -> str:
+    """Front matter's `title`, from a lesson's name."""
+    title = plain_title(name)
     plain = re.fullmatch(r"\w[\w ]*", title)
     return f"title: {title if plain else json.dumps(title, ensure_ascii=False)}"
 

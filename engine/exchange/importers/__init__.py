@@ -21,11 +21,13 @@ nothing, copies nothing, and calls `source.note(place, …)` for whatever it lea
 The rest is the same for all dialects. `course.py` takes each document through it in this order:
 
     layout.py      Chooses each page's folder
-    answers.py     Hides what looks like an answer, and code that needs one
-    cells.py       Drops or keeps magics (`python_code.py`), and brings data (`data_paths.py`)
-    pictures.py    Copies pictures (`copies.py`), and cleans HTML
+    answers.py     Hides what looks like an answer
+    cells.py       Drops or keeps magics (`python_code.py`), brings data (`data_paths.py`),
+                   and hides code that needs an answer
+    pictures.py    Copies pictures (`copies.py`)
     formulas.py    Shows as code a formula that can't be typeset
-    links.py       Resolves links, references and citations between all the pages
+    links.py       Resolves links, references and citations between all the pages (`targets.py`)
+    typed_html.py  Takes scripts out of HTML, and mends its addresses
     writer.py      Writes our syntax, with text escaped (`escaping.py`)
     settings.py    Adds to course.toml what it lacks
 """

@@ -4,9 +4,12 @@ Every block may have a `name`, its label as it was typed. Nodes of these kinds n
 
     blocks   paragraph, quote, rule, html (text), group (blocks that belong together, as a
              notebook's cell does), anchor (only a name, which goes to the block after it),
-             definitions (of term and meaning), footnote (text is its label; holds blocks)
+             definitions (of term and meaning), footnote (text is its label; holds blocks),
+             contents (a list of the page's sections)
     inline   text, code_span (text), emphasis, strong, strike, line_break, tag (text is one HTML
              tag), footnote_mark (text is its label), inline_note, anchor
+
+Later steps also use `syntax`, whose text is written as it is.
 """
 
 from collections.abc import Iterable, Iterator, Sequence

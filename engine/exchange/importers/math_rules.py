@@ -18,6 +18,7 @@ FORMULA = re.compile(
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 _LOOKS_LIKE_MATH = re.compile(r"[\\^_=]|^\s*[a-zA-Z]\s*$")
+_REFERENCE = re.compile(r"\\(?:eq)?ref\{[^{}\n]++\}")
 _MOST_LINES = 200
 
 
@@ -41,6 +42,11 @@ def formula_in(found: re.Match[str]) -> tuple[str, bool] | None:
 
 
 def _inline(state: StateInline, silent: bool) -> bool:
+    if state.src[state.pos] == "\\" and (reference := _REFERENCE.match(state.src, state.pos)):
+        if not silent:
+            state.push("math_inline", "math", 0).content = reference[0]
+        state.pos = reference.end()
+        return True
     found = state.src[state.pos] in "$\\" and FORMULA.match(state.src, state.pos, state.posMax)
     formula = found and formula_in(found)
     if not (found and formula):

@@ -105,3 +105,8 @@ def split_front_matter(text: str, place: Place) -> tuple[dict[str, Any], str]:
         if isinstance(keys, dict)
         else ({}, text)
     )
+
+
+def missing_extra(path: Path, tool: str) -> CourseError:
+    message = f'reading {tool} needs the `import` extra. Run: pip install "lessonproof[import]"'
+    return CourseError(Fault(path, 0, message))

@@ -1,0 +1,136 @@
+"""Hide what looks like an answer, though no tool has marked it as one."""
+
+import re
+from pathlib import Path
+
+from engine.exchange.importers import document
+from engine.exchange.importers.document import Node, plain_text
+from engine.exchange.importers.layout import Page
+from engine.markup.raw_html import pieces_of
+
+_WORD = (
+    r"(?:(?:the|my|our|sample|model|suggested|possible|example|exercise)\s+)?(?:solution|answer)s?"
+)
+_WHICH = r"(?:\s+(?:key|(?:to|for|of)\s+(?:the\s+)?(?:ex|q|prob|task|part)[\w .]*?|[\d.]*\d\w?|\(?\w\)))?"
+_TITLE = re.compile(
+    rf"\W*(?:(?:ex|q|prob|task|part)[\w .]*?\d\w?\W+)?{_WORD}{_WHICH}\s*(?::.*|\W*)", re.IGNORECASE
+)
+_OPENING = re.compile(rf"{_WORD}{_WHICH}\s*(?::|\.?$)", re.IGNORECASE)
+_ANYWHERE = re.compile(r"(?<![^\W_])(?:solution|answer|soln?)s?(?![^\W\d_])", re.IGNORECASE)
+_NEXT_TASK = re.compile(r"(?:question|exercise|problem|task|q)\s*(?:\d|:)", re.IGNORECASE)
+_MARKED_CODE = re.compile(
+    r"BEGIN (?:SOLUTION|HIDDEN TESTS|MARK SCHEME)|# ?SOLUTION\b|<!--\s*(?i:solution)"
+)
+
+
+def hide_answers(page: Page) -> None:
+    nodes, source = page.document.nodes, page.source
+    root = source.contents.root
+    path = (
+        source.path.relative_to(root)
+        if source.path.is_relative_to(root)
+        else Path(source.path.name)
+    )
+    # A table of contents has published the page on purpose.
+    if source.contents.dialect in ("", "jupyter") and _ANYWHERE.search(path.as_posix()) and nodes:
+        source.note(
+            source.start, "students won't see this page, as its name says that it holds answers"
+        )
+        rest = [node for node in nodes if node is not page.heading]
+        nodes[:] = [*filter(None, [page.heading]), document.block(source.start, "solution", rest)]
+    _hide(page, nodes)
+
+
+def _hide(page: Page, nodes: list[Node]) -> None:
+    position = 0
+    while position < len(nodes):
+        node = nodes[position]
+        if node.is_block("solution"):
+            pass
+        elif end := _end_of_answer(nodes, position):
+            page.source.note(node.place, "students won't see this, as it looks like an answer")
+            start = position + (node is page.heading)
+            nodes[start:end] = [_as_solution(nodes[start:end], node)]
+        elif node.kind not in ("paragraph", "heading", "table"):
+            _hide(page, node.children)
+        position += 1
+
+
+def _as_solution(nodes: list[Node], first: Node) -> Node:
+    if first.is_block("tab"):
+        first.children = [document.block(first.place, "solution", first.children)]
+        return first
+    if first.kind == "block":
+        first.text = "solution"
+        return first
+    return document.block(first.place, "solution", nodes)
+
+
+def _end_of_answer(nodes: list[Node], start: int) -> int:
+    """0 if none starts here."""
+    node, later = nodes[start], range(start + 1, len(nodes))
+    if node.kind == "block":
+        title = plain_text(node.title)
+        folded = node.is_block("details", "tab") and _ANYWHERE.search(title)
+        return start + 1 if folded or _TITLE.fullmatch(title) else 0
+    if node.kind in ("cell", "code"):
+        first = node.text.lstrip().partition("\n")[0]
+        says_so = first.startswith("#") and _TITLE.fullmatch(first) and "\n" in node.text.strip()
+        return (
+            start + 1 if says_so or (node.kind == "cell" and _MARKED_CODE.search(node.text)) else 0
+        )
+    if node.kind == "heading" and _TITLE.fullmatch(plain_text(node.children)):
+        level = node.options["level"]
+        return next((n for n in later if nodes[n].options.get("level", 9) <= level), len(nodes))
+    if markup := _markup(node):
+        opened = re.search(r"<details\b.*?(?:</summary>|\Z)", markup, re.DOTALL | re.IGNORECASE)
+        if opened and "</summary" not in opened[0].lower() and later:
+            markup = opened[0] + _markup(nodes[start + 1])
+        label = markup.lower().partition("<details")[2].partition("</summary")[0]
+        if _ANYWHERE.search(label):
+            return _end_of_element(nodes, start, "details")
+        for piece in pieces_of(markup):
+            if any(
+                k in ("class", "id") and _TITLE.fullmatch(w)
+                for k, v in piece.attributes
+                for w in (v or "").split()
+            ):
+                return _end_of_element(nodes, start, piece.name) if piece.name != "a" else 0
+        if node.kind == "html" and _OPENING.match(_words(markup)):
+            return _end_of_element(nodes, start, "div")
+    if node.kind == "paragraph" and (found := _OPENING.match(words := plain_text(node.children))):
+        stands_alone = not words[found.end() :].strip()
+        for n in later:
+            other = nodes[n]
+            is_task = other.kind == "paragraph" and _NEXT_TASK.match(plain_text(other.children))
+            left_cell = other.place.cell != node.place.cell and (n > start + 1 or not stands_alone)
+            if other.kind == "heading" or other.is_block("exercise") or is_task:
+                return n
+            if left_cell and other.kind != "cell" and other.place.cell != nodes[n - 1].place.cell:
+                return n
+        return len(nodes)
+    return 0
+
+
+def _markup(node: Node) -> str:
+    if node.kind == "paragraph" and any(child.kind == "tag" for child in node.children):
+        return "".join(
+            c.text if c.kind == "tag" else plain_text([c]).replace("<", " ") + " "
+            for c in node.children
+        )
+    return node.text if node.kind == "html" else ""
+
+
+def _words(markup: str) -> str:
+    return " ".join("".join(p.typed for p in pieces_of(markup) if p.kind == "text").split())
+
+
+def _end_of_element(nodes: list[Node], start: int, name: str) -> int:
+    depth = 0
+    for position in range(start, len(nodes)):
+        inner = document.walk([nodes[position]])
+        markup = "".join(node.text for node in inner if node.kind in ("html", "tag"))
+        depth += sum({"start": 1, "end": -1}[p.kind] for p in pieces_of(markup) if p.name == name)
+        if depth <= 0:
+            return position + 1
+    return len(nodes)

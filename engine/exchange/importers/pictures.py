@@ -1,0 +1,107 @@
+"""Give each picture, sound or film a copy beside its page. One on another host becomes a link."""
+
+import base64
+import mimetypes
+import posixpath
+import re
+from pathlib import Path
+from urllib.parse import unquote, unquote_to_bytes
+
+from engine.course.folder_contents import MEDIA
+from engine.exchange.importers import document
+from engine.exchange.importers.copies import LARGEST_COPY, Copies
+from engine.exchange.importers.document import Node, walk
+from engine.exchange.importers.layout import Page
+from engine.exchange.importers.summary import Place
+from engine.render.figures.video import video_of
+
+REMOTE = re.compile(r"(?:https?|ftp|mailto|tel):|//", re.IGNORECASE)
+
+_INLINE_DATA = re.compile(r"data:([\w/+.-]+)[^,]*?(;base64)?,(.*)", re.DOTALL)
+_SUFFIXES = {"image/webp": ".webp", "image/avif": ".avif", "image/jpg": ".jpg"}
+_FILMS = (".mp4", ".webm")
+
+
+class Pictures:
+    def __init__(self, page: Page, copies: Copies) -> None:
+        self._page, self._copies = page, copies
+
+    def place_all(self) -> None:
+        for node in list(walk(self._page.document.nodes)):
+            if node.kind == "video":
+                self._video(node)
+            elif node.kind == "image":
+                self._image(node)
+        for node in list(walk(self._page.document.nodes)):
+            is_numbered = node.name or node.title
+            if node.kind == "figure" and not (is_numbered and node.children[0].kind == "image"):
+                gap = [document.text(node.place, " ")] * bool(node.title)
+                node.become(document.paragraph(node.place, [*node.children, *gap, *node.title]))
+
+    def address(self, typed: str, place: Place) -> str | None:
+        """Of the copy. It is remote or None if there is no copy, and the summary says so."""
+        if REMOTE.match(typed):
+            message = f"{typed} is now a link, as a page loads nothing from other hosts"
+            self._page.source.note(place, message)
+            return typed
+        if inline := _INLINE_DATA.fullmatch(typed):
+            address = self._embedded(inline[1], inline[3], encoded=bool(inline[2]))
+        else:
+            file = find_file(self._page, typed, place) or self._with_any_suffix(typed, place)
+            address = self.copy(file) if file else None
+        if not address:
+            self._page.source.note(
+                place, f"dropped the picture {typed[:80]}, which can't be found or shown"
+            )
+        return address
+
+    def copy(self, file: Path) -> str | None:
+        real = file.resolve()
+        if real.suffix.lower() not in MEDIA or real.stat().st_size > LARGEST_COPY:
+            return None
+        return self._add(file.name, real.suffix.lower(), real)
+
+    def _with_any_suffix(self, typed: str, place: Place) -> Path | None:
+        """Sphinx's `plot.*`, and Pandoc's `plot`."""
+        names = (typed.removesuffix(".*") + suffix for suffix in MEDIA)
+        return next(filter(None, (self._page.source.find(name, place) for name in names)), None)
+
+    def _embedded(self, kind: str, data: str, *, encoded: bool) -> str | None:
+        suffix = _SUFFIXES.get(kind) or mimetypes.guess_extension(kind)
+        try:
+            content = base64.b64decode(data) if encoded else unquote_to_bytes(data)
+        except ValueError:
+            return None
+        return self._add("picture", suffix, content) if suffix and suffix in MEDIA else None
+
+    def _add(self, name: str, suffix: str, content: bytes | Path) -> str:
+        folder = posixpath.join(self._page.folder, "media")
+        return self._page.address(self._copies.add_renamed(folder, name, suffix, content))
+
+    def _image(self, node: Node) -> None:
+        address, alt = self.address(node.text.strip(), node.place), node.options["alt"]
+        if not address:
+            node.become(document.text(node.place, alt))
+        elif REMOTE.match(address):
+            node.become(
+                document.link(node.place, address, [document.text(node.place, alt or "Picture")])
+            )
+        elif address.endswith(_FILMS):
+            node.become(Node("syntax", node.place, f'<video controls src="{address}"></video>'))
+        elif address.endswith(".pdf"):
+            node.become(Node("syntax", node.place, f"[{posixpath.basename(address)}]({address})"))
+        else:
+            node.text = address
+
+    def _video(self, node: Node) -> None:
+        try:
+            video_of(node.text)
+        except ValueError:
+            image = document.image(node.place, node.text, node.options["title"] or "Video")
+            self._image(image)
+            node.become(document.paragraph(node.place, [image]))
+
+
+def find_file(page: Page, address: str, place: Place) -> Path | None:
+    name = unquote(address).replace("\\", "/")
+    return page.source.find(name, place) or page.source.find(re.split("[?#]", name)[0], place)
