@@ -46,6 +46,9 @@ class Config(NamedTuple):
     kind: str
     css: tuple[str, ...]
     public: tuple[str, ...]
+    private: tuple[str, ...]
+    """Files that stay out of downloads and links, unless they are public too."""
+    private_line: int
     pages: tuple[str, ...]
     pages_line: int
     notebooks: bool
@@ -83,6 +86,7 @@ _COURSE: Schema = {
     "kind": ("course", "report"),
     "css": _TEXTS,
     "public": _TEXTS,
+    "private": _TEXTS,
     "pages": _TEXTS,
     "notebooks": _FLAG,
     "timeout": _NUMBER,
@@ -114,6 +118,8 @@ def read_config(disk: Disk, root: Path) -> Config:
         kind=table.get("kind", "course"),
         css=tuple(table.get("css", ())),
         public=tuple(table.get("public", ())),
+        private=tuple(table.get("private", ())),
+        private_line=toml.line("private"),
         pages=tuple(table.get("pages", ())),
         pages_line=toml.line("pages"),
         notebooks=table.get("notebooks", True),

@@ -16,3 +16,9 @@ def is_public(course: Course, path: Path) -> bool:
         fnmatchcase(relative, pattern) or relative.startswith(pattern.rstrip("/") + "/")
         for pattern in course.config.public
     )
+
+
+def is_withheld(course: Course, path: Path) -> bool:
+    """Whether `course.toml` keeps back a module or a linked file that would otherwise go out."""
+    named = any(path == course.root / name for name in course.config.private)
+    return named and not is_public(course, path)

@@ -132,6 +132,7 @@ def read_course(
     structure, listings = discover(disk, root, config, faults)
     if not options.only:
         faults += _part_faults(config, structure)
+    faults += _private_faults(disk, config, root)
     chosen = _chosen(structure, options, faults)
     places = sorted(structure.places.values(), key=lambda place: bool(place.folder))
     not_data: dict[str, set[str]] = {"": {"templates"}}
@@ -234,6 +235,16 @@ def _chosen(structure: Structure, options: Options, faults: list[Fault]) -> set[
             message = f'--only names no lesson "{name}". {structure.advice(name)}'
             faults.append(Fault(options.course, 0, message))
     return chosen
+
+
+def _private_faults(disk: Disk, config: Config, root: Path) -> list[Fault]:
+    """A file that has moved would otherwise be published."""
+    advice = "Give its new path, or take it off the list."
+    return [
+        Fault(config.path, config.private_line, f"the private file {name} is not there. {advice}")
+        for name in config.private
+        if not disk.exists(root / name) or disk.entries(root / name)
+    ]
 
 
 def _part_faults(config: Config, structure: Structure) -> list[Fault]:

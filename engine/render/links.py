@@ -7,6 +7,7 @@ from urllib.parse import quote, unquote
 
 from markupsafe import escape
 
+from engine.course.public import is_withheld
 from engine.course.reader import Lesson
 from engine.markup.placeholders import ADDRESS, END, ID, without_reserved
 from engine.render.model import Link
@@ -22,7 +23,10 @@ def site_address(path: str = "", anchor: str = "") -> str:
 
 
 def typed_address(page: Page, typed: str, *, loads: bool) -> str:
-    """`loads` is true for what the browser fetches unasked, as it does a picture."""
+    """`loads` is true for what the browser fetches unasked, as it does a picture.
+
+    Empty for a private file, which gets no link.
+    """
     # A macro's address was given where it was called.
     computed = any(embedded.expression for embedded in page.found_in(typed))
     folder = page.lesson.folder if computed else page.lesson.text.place(page.line)[0].parent
@@ -40,6 +44,8 @@ def typed_address(page: Page, typed: str, *, loads: bool) -> str:
         page.fault(page.line, message)
         return typed
     target, source = resolved
+    if not loads and is_withheld(page.course, source):
+        return ""
     page.inventory.links.append(Link(typed, page.line, target, unquote(anchor), source))
     return site_address(target if path else "", anchor)
 

@@ -136,6 +136,8 @@ class Prose:
         before, self._tags.in_link = self._tags.in_link, True
         inner = self.inside(element)
         self._tags.in_link = before
+        if not address:
+            return inner
         title = self._attributes(title=element.get("title"))
         return Fragment(f'<a href="{escape(address)}"{title}>{inner.html}</a>', inner.text)
 

@@ -74,7 +74,8 @@ class Tags:
             return tag.typed
         attributes = "".join(
             f" {self._page.as_text(name)}" + ("" if value is None else f'="{escape(value)}"')
-            for (name, _), value in zip(tag.attributes, values, strict=True)
+            for (name, typed), value in zip(tag.attributes, values, strict=True)
+            if value or not (typed and name == "href")
         )
         slash = "/" * (tag.kind == "end")
         return f"<{slash}{tag.name}{attributes}{'/' * tag.typed.endswith('/>')}>"

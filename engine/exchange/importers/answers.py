@@ -11,10 +11,9 @@ from engine.markup.raw_html import pieces_of
 _WORD = (
     r"(?:(?:the|my|our|sample|model|suggested|possible|example|exercise)\s+)?(?:solution|answer)s?"
 )
-_WHICH = r"(?:\s+(?:key|(?:to|for|of)\s+(?:the\s+)?(?:ex|q|prob|task|part)[\w .]*?|[\d.]*\d\w?|\(?\w\)))?"
-_TITLE = re.compile(
-    rf"\W*(?:(?:ex|q|prob|task|part)[\w .]*?\d\w?\W+)?{_WORD}{_WHICH}\s*(?::.*|\W*)", re.IGNORECASE
-)
+_TASK = r"(?:exercise|ex|question|q|problem|task|part)s?(?![a-z])"
+_WHICH = rf"(?:\s+(?:key|(?:to|for|of)\s+(?:the\s+)?{_TASK}[\w .]*?|[\d.]*\d\w?|\(?\w\)))?"
+_TITLE = re.compile(rf"\W*(?:{_TASK}[\w .]*?\d\w?\W+)?{_WORD}{_WHICH}\s*(?::.*|\W*)", re.IGNORECASE)
 _OPENING = re.compile(rf"{_WORD}{_WHICH}\s*(?::|\.?$)", re.IGNORECASE)
 _ANYWHERE = re.compile(r"(?<![^\W_])(?:solution|answer|soln?)s?(?![^\W\d_])", re.IGNORECASE)
 _NEXT_TASK = re.compile(r"(?:question|exercise|problem|task|q)\s*(?:\d|:)", re.IGNORECASE)

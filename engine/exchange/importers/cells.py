@@ -1,5 +1,7 @@
 """Decide for each code cell whether it runs, and whether students see it."""
 
+from dataclasses import replace
+
 from engine.exchange.importers import document
 from engine.exchange.importers.copies import Copies
 from engine.exchange.importers.data_paths import DataPaths
@@ -44,10 +46,9 @@ class Cells:
             self._lacking |= defined - self._known - self._withheld
             node.become(shown)
         if needed and not in_solution:
-            inner = Node(**vars(node) | {"name": ""})
+            inner = replace(node, name="")
             hidden = document.block(place, "solution", [inner])
             if node.options.get("is_task"):
-                inner.options["hide-code"] = True
                 self._note(place, f"it runs only with the solutions, as it uses {needed[0]}")
                 node.become(document.group(place, [shown, hidden]))
             else:

@@ -76,7 +76,7 @@ def import_paths(paths: list[Path], course: Path, name: str | None = None) -> Su
 
 
 def _project(folder: Path, contents: Contents) -> Path:
-    """The repository around a folder. Failing that, a folder of notebooks may have data beside it."""
+    """The repository around a folder. Failing that, a course may have data beside it."""
     for sign in _PROJECT_SIGNS:
         for above in (folder, *folder.parents):
             if above != Path.home() and (above / sign).exists():

@@ -78,9 +78,9 @@ class Links:
             node.children = node.children or [document.text(node.place, typed)]
         elif page and not anchor:
             self._point(node, Target(page, page.heading or Node("page", node.place), False))
-        elif page and (target := self._index.targets[page].at(anchor)):
-            self._point(node, target)
-        elif target := self._labelled(anchor or path):
+        elif (page and (target := self._index.targets[page].at(anchor))) or (
+            target := self._labelled(anchor or path)
+        ):
             self._point(node, target)
         elif page and path:
             self._page.source.note(
@@ -189,6 +189,14 @@ class Links:
         node.text = _IN_FORMULA.sub(renamed, node.text)
 
     def _citation(self, node: Node) -> None:
+        """A citation's own text, if it has any, is as it was typed."""
+        keys = [work.key for work in node.options["works"]]
+        if node.text and not any(key.lower() in self._index.works for key in keys):
+            target = self._labelled(keys[0]) if len(keys) == 1 else None
+            node.become(document.text(node.place, node.text))
+            if target:
+                self._point(node, target)
+            return
         works: list[Cited] = []
         unknown = []
         for work in node.options["works"]:

@@ -26,6 +26,7 @@ def math_plugin(parser: MarkdownIt) -> None:
     """Gives `math_inline` and `math_block` tokens."""
     parser.inline.ruler.before("escape", "math", _inline)
     parser.block.ruler.before("fence", "math", _block, {"alt": ["paragraph"]})
+    parser.block.ruler.before("lheading", "math_paragraph", _paragraph)
 
 
 def formula_in(found: re.Match[str]) -> tuple[str, bool] | None:
@@ -86,6 +87,32 @@ def _block(state: StateBlock, row: int, end: int, silent: bool) -> bool:
         token.info = found["label"] or found["id"] or ""
         state.line = number + 1
         token.map = [row, state.line]
+    return True
+
+
+def _paragraph(state: StateBlock, row: int, end: int, silent: bool) -> bool:
+    """One whose first line opens a displayed formula, which blank lines then don't end."""
+    first = state.src[state.bMarks[row] : state.eMarks[row]]
+    if first.count("$$") != 1 or "`" in first:
+        return False
+    for last in range(row + 1, min(end, row + _MOST_LINES)):
+        line = state.src[state.bMarks[last] : state.eMarks[last]]
+        if "`" in line or ":::" in line or line.startswith("#"):
+            return False
+        if "$$" in line:
+            break
+    else:
+        return False
+    if line.count("$$") != 1 or not any(map(state.isEmpty, range(row, last))):
+        return False
+    state.line = last + 1
+    state.push("paragraph_open", "p", 1).map = [row, state.line]
+    inline = state.push("inline", "", 0)
+    inline.content, inline.children = (
+        state.getLines(row, state.line, state.blkIndent, False).strip(),
+        [],
+    )
+    state.push("paragraph_close", "p", -1)
     return True
 
 

@@ -17,7 +17,8 @@ _IPYTHON = re.compile(
     r"|(?:pip|conda|cd|ls|cat|mkdir)\s+[^\s=(])"
 )
 _HARMLESS = re.compile(
-    r"\s*%(?:matplotlib\s+inline|config\s|precision|xmode|pprint|whos?\b|run\s|env\s+\w+[= ]|reset\s+-f)"
+    r"\s*%(?:config\s|precision|xmode|pprint|whos?\b"
+    r"|run\s|env\s+\w+[= ]|reset\s+-f)"
 )
 _CALLED_MAGIC = re.compile(r"(\s*)get_ipython\(\)\.(?:system|getoutput|\w*magic)\(.*\)\s*")
 _SET_UP = re.compile(

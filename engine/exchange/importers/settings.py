@@ -14,13 +14,14 @@ from engine.exchange.importers.source import read_text
 from engine.exchange.importers.summary import Place, Summary
 from engine.faults import CourseError
 from engine.markup.math import macro_problem
+from engine.options import CACHE_FOLDER
 from engine.store.disk import Disk
 
 
 class Settings:
     def __init__(self, root: Path, summary: Summary) -> None:
         self._root, self._summary = root, summary
-        self._config = read_config(Disk(), root)
+        self._config = read_config(Disk(root / CACHE_FOLDER, fresh=True), root)
         self._text = read_text(self._config.path) if self._config.path.exists() else ""
         self._toml: Any = tomlkit.parse(self._text)
         self.macros = dict(self._config.macros)

@@ -68,14 +68,15 @@ def read_text(path: Path) -> str:
     try:
         return path.read_text("utf-8-sig")
     except UnicodeDecodeError:
-        raise CourseError(Fault(path, 1, "this is not UTF-8 text. Save it as UTF-8.")) from None
+        kind = "a whole Jupyter notebook" if path.suffix == ".ipynb" else "UTF-8 text"
+        raise CourseError(Fault(path, 1, f"this is not {kind}. Save it again, as UTF-8.")) from None
 
 
 class _Loader(yaml.SafeLoader):
     """Reads a tool's own tags, such as `!ENV`, as nothing."""
 
 
-_Loader.add_multi_constructor("", lambda *_: None)  # type: ignore[no-untyped-call]
+_Loader.add_multi_constructor("", lambda *_: None)
 
 
 def load_yaml(text: str, place: Place) -> Any:

@@ -9,6 +9,7 @@ from typing import Any
 
 from engine.course.addresses import is_open_address
 from engine.course.pins import path_steps
+from engine.course.public import is_withheld
 from engine.course.scan import Import
 from engine.exchange.notebook.cells import notebook, set_up
 from engine.exchange.notebook.contents import Takeaway, lesson_folder, stem
@@ -32,10 +33,12 @@ def archive(takeaway: Takeaway, workbench: Workbench) -> bytes:
     course, article = takeaway.course, takeaway.allowed.article
     modules = takeaway.allowed.modules
     sources = _sources(takeaway)
+    paths = {name: modules[name].path for name in sources if name != "__main__"}
+    withheld = [name for name, path in paths.items() if is_withheld(course, path)]
     files = {
         f"course/{relative_path(str(modules[name].path), course.root)}": source
         for name, source in sources.items()
-        if name != "__main__"
+        if name != "__main__" and name not in withheld
     }
     data = _data_files(takeaway, b"\n".join(sources.values()))
     files |= {f"course/{name}": (course.root / name).read_bytes() for name in data}
@@ -51,6 +54,7 @@ def archive(takeaway: Takeaway, workbench: Workbench) -> bytes:
     libraries |= {_READERS[end] for end in _READERS if any(name.endswith(end) for name in named)}
     versions = workbench.libraries.versions_of(libraries, workbench.memo)
     missing = [name for name in takeaway.opened if name not in data]
+    missing += [relative_path(str(paths[name]), course.root) for name in withheld]
     values = _values(takeaway)
     texts = {
         f"{stem(article)}.ipynb": notebook(takeaway, values.keys(), missing),

@@ -13,7 +13,9 @@ _PROMPT = re.compile(r"#\s*(BEGIN|END)\s+PROMPT\s*$")
 _IGNORED = re.compile(r"#\s*(?:(BEGIN|END)\s+)?IGNORE\s*$")
 _AUTOTEST = re.compile(r"\s*#+\s*(?:HASHED\s+)?AUTOTEST\b")
 _TEST_CONFIG = re.compile(
-    r"\A.*#\s*BEGIN\s*TEST\s*CONFIG(?s:(.*?)(?:\n[^\n]*#\s*END\s*TEST\s*CONFIG[^\n]*\n?|\Z))", re.I
+    r"\A.*#\s*BEGIN\s*TEST\s*CONFIG"
+    r"(?s:(.*?)(?:\n[^\n]*#\s*END\s*TEST\s*CONFIG[^\n]*\n?|\Z))",
+    re.I,
 )
 _TARGET = re.compile(r"\s*[\w.]+(?:\[[^\]=]*\])*(?:\s*,\s*[\w.]+)*\s*=(?!=)")
 

@@ -28,14 +28,23 @@ _NOT_REPEATABLE = ("KeyboardInterrupt", "ModuleNotFoundError", "FileNotFoundErro
 
 
 def notebook_nodes(source: Source, cells: list[Cell], prose: ReadProse) -> list[Node]:
-    reader = CellReader(source, prose)
-    reader.is_assignment = any(_boundary(cell) or "nbgrader" in cell.metadata for cell in cells)
+    reader = CellReader(source, prose, is_assignment=is_assignment(cells))
     return [node for cell in cells for node in reader.nodes(cell)]
+
+
+def is_assignment(cells: list[Cell]) -> bool:
+    return any(
+        _boundary(cell) or "grade_id" in str(cell.metadata.get("nbgrader")) for cell in cells
+    )
 
 
 def with_front_matter(nodes: list[Node], keys: dict[str, Any]) -> Document:
     title, summary = (keys.get(key) or "" for key in ("title", "description"))
     return Document(nodes, str(title), str(summary), draft=keys.get("draft") is True)
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
 
 
 def _boundary(cell: Cell) -> re.Match[str] | None:
@@ -46,8 +55,8 @@ def _boundary(cell: Cell) -> re.Match[str] | None:
 
 
 class CellReader:
-    def __init__(self, source: Source, prose: ReadProse) -> None:
-        self.is_assignment = False
+    def __init__(self, source: Source, prose: ReadProse, *, is_assignment: bool = False) -> None:
+        self.is_assignment = is_assignment
         """Then every cell that is not marked is meant for students."""
         self._note, self._prose = source.note, prose
         self._inside: set[str] = set()
@@ -79,10 +88,8 @@ class CellReader:
             if hidden:
                 return self._hidden(cell, text, "it is a hidden test")
         task = markers.for_students(text, is_code=is_code)
-        grading = cell.metadata.get("nbgrader")
-        is_answer = (
-            isinstance(grading, dict) and grading.get("solution")
-        ) or "SOLUTION" in self._inside
+        grading = _mapping(cell.metadata.get("nbgrader"))
+        is_answer = (grading.get("solution")) or "SOLUTION" in self._inside
         if (
             any(map(_ANSWER_TAG.fullmatch, cell.tags))
             or cell.metadata.get("solution2")
@@ -102,19 +109,13 @@ class CellReader:
         if "PROMPT" in self._inside and is_code:
             return [document.code(cell.place, text, "python")]
         nodes = self._plain(cell, text)
-        if is_code and (
-            "TESTS" in self._inside
-            or old_test
-            or (isinstance(grading, dict) and grading.get("grade"))
-        ):
+        if is_code and ("TESTS" in self._inside or old_test or (grading.get("grade"))):
             # What a test gives may be the answer.
-            return [document.code(cell.place, text, "python"), *self._test_result(cell, nodes)]
+            return [
+                document.code(cell.place, text, "python"),
+                document.block(cell.place, "solution", nodes),
+            ]
         return nodes
-
-    def _test_result(self, cell: Cell, nodes: list[Node]) -> list[Node]:
-        for node in walk(nodes):
-            node.options["hide-code"] = True
-        return [document.block(cell.place, "solution", [n for n in nodes if n.kind == "cell"])]
 
     def _hidden(self, cell: Cell, text: str, reason: str, *, in_part: bool = False) -> list[Node]:
         what = "the marked parts of this cell" if in_part else f"this cell, as {reason}"
@@ -140,8 +141,7 @@ class CellReader:
 
     def _code(self, cell: Cell, text: str) -> Node:
         place, tags = cell.place, cell.tags
-        jupyter = cell.metadata.get("jupyter")
-        folded = isinstance(jupyter, dict) and jupyter.get("source_hidden")
+        folded = _mapping(cell.metadata.get("jupyter")).get("source_hidden")
         hide_code = bool(
             tags & {"hide-input", "remove-input", "hide-cell", "remove-cell"} or folded
         )
@@ -154,6 +154,8 @@ class CellReader:
         raises = bool(cell.error) or ("raises-exception" in tags and cell.outputs is None)
         if cell.error:
             self._note(place, f"it was saved with a {cell.error}, so the page shows that error")
+        figure = _mapping(_mapping(cell.metadata.get("mystnb")).get("figure")) or cell.metadata
+        caption = self._prose(str(figure.get("caption") or ""), place)
         return document.cell(
             place,
             text,
@@ -161,11 +163,13 @@ class CellReader:
             hide_output=hide_output,
             raises=raises,
             is_task=self.is_assignment,
+            caption=caption[0].children if caption and not hide_output else (),
+            name=str(figure.get("label") or figure.get("name") or ""),
         )
 
 
 def _with_attachments(nodes: list[Node], cell: Cell) -> list[Node]:
-    addresses = {}
+    addresses: dict[str, str] = {}
     for name, bundle in cell.attachments.items():
         for kind, data in bundle.items():
             is_plain = data.lstrip().startswith("<")  # Jupyter stores SVG either way.
