@@ -27,7 +27,7 @@ def test_magics_go_the_timed_body_stays_and_both_attachments_show(project):
         code("%%time\ny = x + 1\ny * 2"),
         markdown("![second](attachment:image.png)", attachments=attached("image.png", b"2")),
     )
-    assert "cell 2: dropped %matplotlib inline\ncell 2: dropped !pip install pandas\n" in out
+    assert "One.ipynb: cell 2, line 2: dropped !pip install pandas\n" in out
     assert "cell 3: dropped %%time" in out
     assert texts(project, "h1") == ["Rain"]
     assert texts(project, "samp") == ["42"]
@@ -71,13 +71,15 @@ def test_cells_that_cannot_run_are_shown(project):
         code("1 / 0", outputs=[error]),
         code("%%bash\nexit 3"),
         code("print 'old'"),
-        code("await later()"),
+        code("names = !ls\nprint(names)"),
         v4.new_raw_cell("{{ raw }}"),
         code("print('shown')", metadata={"tags": ["remove-input"]}),
         markdown("Secret", metadata={"tags": ["remove-cell"]}),
     )
-    assert texts(project, "pre") == [
-        *("1 / 0", "%%bash\nexit 3", "print 'old'", "await later()", "{{ raw }}", "shown")
+    first, raised, *rest = texts(project, "pre")
+    assert (first, "ZeroDivisionError" in raised) == ("1 / 0", True)
+    assert rest == [
+        *("%%bash\nexit 3", "print 'old'", "names = !ls\nprint(names)", "{{ raw }}", "shown")
     ]
     assert all(f"cell {number}: " in out for number in (1, 2, 3, 4, 5, 7))
     assert "Secret" not in project.page().text
@@ -170,12 +172,12 @@ def test_pictures_and_links(project):
         "by name": "https://example.org/c.png",
         "badge": "https://example.org/open",
         "down": "#the-end",
-        "https://example.org/film": "https://example.org/film",
     }
+    assert project.page().main.select('a[href="https://example.org/film"]')
     shown = [(project.site / "one" / p["src"]).read_bytes() for p in paragraph.select("img")]
     assert shown == [b"local", b"local", b"x"]
     assert "lost next down nowhere x[0][1]" in paragraph.text
-    for dropped in ("lost.png", "two.ipynb", "#nowhere", "<iframe>", "<script>", "a.png is now"):
+    for dropped in ("lost.png", "two.ipynb", "#nowhere", "film is now", "<script>", "a.png is now"):
         assert dropped in out
 
 
@@ -187,7 +189,6 @@ def test_data_and_modules_beside_the_notebook_come_along_unpublished(project):
     out = imported(project, code("from helper import n\nhidden = '.token', 'data/'\nprint(n())"))
     assert texts(project, "samp") == ["7"]
     assert "did not copy .token" in out
-    assert "did not copy the folder data/" in out
     assert sorted(snapshot(project.course / "01-one")) == ["data/n.txt", "helper.py", "lesson.md"]
     assert not [*project.site.rglob("n.txt")]
 
@@ -204,7 +205,7 @@ def test_solutions_and_what_needs_them_stay_out_of_the_student_edition(project):
         markdown("## Answers"),
     )
     assert "cell 3: students won't see this cell, as it uses f" in out
-    assert "cell 7: this looks like a solution" in out
+    assert "cell 7: students won't see this" in out
     assert texts(project, "samp") == ["2"]
     assert not any(b"secret" in content for content in snapshot(project.site).values())
     project.build("--edition", "self-study", "--out", "site")

@@ -8,14 +8,12 @@ from engine.exchange.importers.document import Node, plain_text
 from engine.exchange.importers.layout import Page
 from engine.markup.raw_html import pieces_of
 
-_WORD = (
-    r"(?:(?:the|my|our|sample|model|suggested|possible|example|exercise)\s+)?(?:solution|answer)s?"
-)
+_WORD = r"(?:(?:my|our|sample|model|suggested|possible|example|exercise)\s+)?(?:solution|answer)s?"
 _TASK = r"(?:exercise|ex|question|q|problem|task|part)s?(?![a-z])"
 _WHICH = rf"(?:\s+(?:key|(?:to|for|of)\s+(?:the\s+)?{_TASK}[\w .]*?|[\d.]*\d\w?|\(?\w\)))?"
 _TITLE = re.compile(rf"\W*(?:{_TASK}[\w .]*?\d\w?\W+)?{_WORD}{_WHICH}\s*(?::.*|\W*)", re.IGNORECASE)
 _OPENING = re.compile(rf"{_WORD}{_WHICH}\s*(?::|\.?$)", re.IGNORECASE)
-_ANYWHERE = re.compile(r"(?<![^\W_])(?:solution|answer|soln?)s?(?![^\W\d_])", re.IGNORECASE)
+SAYS_ANSWER = re.compile(r"(?<![^\W_])(?:solution|answer|soln?)s?(?![^\W\d_])", re.IGNORECASE)
 _NEXT_TASK = re.compile(r"(?:question|exercise|problem|task|q)\s*(?:\d|:)", re.IGNORECASE)
 _MARKED_CODE = re.compile(
     r"BEGIN (?:SOLUTION|HIDDEN TESTS|MARK SCHEME)|# ?SOLUTION\b|<!--\s*(?i:solution)"
@@ -31,7 +29,7 @@ def hide_answers(page: Page) -> None:
         else Path(source.path.name)
     )
     # A table of contents has published the page on purpose.
-    if source.contents.dialect in ("", "jupyter") and _ANYWHERE.search(path.as_posix()) and nodes:
+    if source.contents.dialect in ("", "jupyter") and SAYS_ANSWER.search(path.as_posix()) and nodes:
         source.note(
             source.start, "students won't see this page, as its name says that it holds answers"
         )
@@ -70,7 +68,7 @@ def _end_of_answer(nodes: list[Node], start: int) -> int:
     node, later = nodes[start], range(start + 1, len(nodes))
     if node.kind == "block":
         title = plain_text(node.title)
-        folded = node.is_block("details", "tab") and _ANYWHERE.search(title)
+        folded = node.is_block("details", "tab") and SAYS_ANSWER.search(title)
         return start + 1 if folded or _TITLE.fullmatch(title) else 0
     if node.kind in ("cell", "code"):
         first = node.text.lstrip().partition("\n")[0]
@@ -86,7 +84,7 @@ def _end_of_answer(nodes: list[Node], start: int) -> int:
         if opened and "</summary" not in opened[0].lower() and later:
             markup = opened[0] + _markup(nodes[start + 1])
         label = markup.lower().partition("<details")[2].partition("</summary")[0]
-        if _ANYWHERE.search(label):
+        if SAYS_ANSWER.search(label):
             return _end_of_element(nodes, start, "details")
         for piece in pieces_of(markup):
             if any(

@@ -28,7 +28,10 @@ class Cells:
 
     def _cell(self, node: Node, in_solution: bool) -> None:
         code, place = read_code(node.text), node.place
+        if node.options["raises"] and code.is_invalid:
+            return  # The syntax error is what it teaches.
         defined, used = names(code.tree)
+        self._lacking |= code.lost
         if lacking := sorted(used & self._lacking):
             code.runs = False
             code.notes = [
@@ -42,6 +45,10 @@ class Cells:
             self._data.bring(code, place)
             node.text = code.text
             self._lacking -= defined
+            if code.is_benchmark and not needed:
+                unseen = document.cell(place, code.text, hide_code=True, hide_output=True)
+                unseen.options["raises"] = node.options["raises"]
+                node.become(document.group(place, [shown, unseen]))
         else:
             self._lacking |= defined - self._known - self._withheld
             node.become(shown)

@@ -102,7 +102,10 @@ def _read_all(contents: Contents, project: Path, summary: Summary) -> dict[Path,
                 message = f"its text is over a lesson's limit of {LARGEST_TEXT >> 20} MB. Split it."
                 raise CourseError(Fault(file, 1, message))
             page.document.nodes = _tidy(page.document.nodes)
-            pages[file] = page
+            if page.document.nodes or page.document.title or not contents.dialect:
+                pages[file] = page
+            else:
+                summary.note(Place(file), "left out, as it is empty")
         except CourseError as error:
             summary.faults += error.faults
         except OSError as error:

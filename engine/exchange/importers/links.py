@@ -156,6 +156,7 @@ class Links:
             spelt = f"\\eqref{{{name}}}" if is_here and aim.kind == "math" else call
             node.become(Node("syntax", node.place, spelt))
             return
+        name = f"equation-{name}" if aim.kind == "math" else name
         words = (
             page.title
             if is_top

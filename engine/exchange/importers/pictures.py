@@ -1,14 +1,16 @@
 """Give each picture, sound or film a copy beside its page. One on another host becomes a link."""
 
 import base64
+import glob
 import mimetypes
 import posixpath
 import re
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, unquote_to_bytes
 
 from engine.course.folder_contents import MEDIA
 from engine.exchange.importers import document
+from engine.exchange.importers.answers import SAYS_ANSWER
 from engine.exchange.importers.copies import LARGEST_COPY, Copies
 from engine.exchange.importers.document import Node, walk
 from engine.exchange.importers.layout import Page
@@ -48,6 +50,7 @@ class Pictures:
             address = self._embedded(inline[1], inline[3], encoded=bool(inline[2]))
         else:
             file = find_file(self._page, typed, place) or self._with_any_suffix(typed, place)
+            file = file or self._moved(typed, place)
             address = self.copy(file) if file else None
         if not address:
             self._page.source.note(
@@ -65,6 +68,15 @@ class Pictures:
         """Sphinx's `plot.*`, and Pandoc's `plot`."""
         names = (typed.removesuffix(".*") + suffix for suffix in MEDIA)
         return next(filter(None, (self._page.source.find(name, place) for name in names)), None)
+
+    def _moved(self, typed: str, place: Place) -> Path | None:
+        """The only file of that name in a folder beside the page, as after renaming `images/`."""
+        source, path = self._page.source, PurePosixPath(unquote(typed))
+        found = [*source.path.parent.glob(f"[!._]*/{glob.escape(path.name)}")] if path.name else []
+        if len(found) != 1 or not found[0].is_file() or SAYS_ANSWER.search(found[0].parent.name):
+            return None
+        source.note(place, f"took {typed} from {found[0].parent.name}/, as it is not at that path")
+        return found[0]
 
     def _embedded(self, kind: str, data: str, *, encoded: bool) -> str | None:
         suffix = _SUFFIXES.get(kind) or mimetypes.guess_extension(kind)

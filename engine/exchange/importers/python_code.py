@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 _CELL_MAGIC = re.compile(r"%%(\w+)")
 _TIMINGS = ("time", "timeit", "prun")
@@ -17,13 +17,11 @@ _IPYTHON = re.compile(
     r"|(?:pip|conda|cd|ls|cat|mkdir)\s+[^\s=(])"
 )
 _HARMLESS = re.compile(
-    r"\s*%(?:config\s|precision|xmode|pprint|whos?\b"
+    r"\s*%(?:matplotlib\s+inline|config\s|precision|xmode|pprint|whos?\b"
     r"|run\s|env\s+\w+[= ]|reset\s+-f)"
 )
 _CALLED_MAGIC = re.compile(r"(\s*)get_ipython\(\)\.(?:system|getoutput|\w*magic)\(.*\)\s*")
-_SET_UP = re.compile(
-    r"\s*[%!]?\s*(?:matplotlib|(?:re)?load_ext|autoreload|get_ipython|.*\binstall\b)"
-)
+_SET_UP = re.compile(r"\s*[%!]?\s*(?:matplotlib|(?:re)?load_ext|autoreload|get_ipython)")
 
 
 @dataclass
@@ -36,6 +34,11 @@ class Code:
     """Each with its row."""
     runs: bool = True
     language: str = "python"
+    lost: set[str] = field(default_factory=set)
+    """The names that dropped lines would have defined."""
+    is_invalid: bool = False
+    is_benchmark: bool = False
+    """Whether its point is a timing, so that readers should see it as it was typed."""
 
     @property
     def text(self) -> str:
@@ -57,6 +60,7 @@ def read_code(source: str) -> Code:
                 return code
             if magic[1] in _TIMINGS:
                 code.dropped.add(row)
+                code.is_benchmark = magic[1] != "time"
                 code.notes.append((row, f"dropped {magic[0]}, and kept the code under it"))
             elif magic[1] not in _WRAPPERS:
                 return _shown(source, row, f"{magic[0]} is not Python", "text")
@@ -70,7 +74,8 @@ def read_code(source: str) -> Code:
             # Only a line that Python rejects is a magic: `%` may start a line of a string or a sum.
             row = min(error.lineno or 1, len(python)) - 1
             if not _take_magic(code, python, row):
-                return _shown(source, row, f"this is not valid Python ({error.msg})")
+                shown = _shown(source, row, f"this is not valid Python ({error.msg})")
+                return replace(shown, is_invalid=True)
     statements = (node for node in ast.walk(code.tree) if isinstance(node, ast.Expr))
     for row in (node.lineno - 1 for node in statements):
         if found := _CALLED_MAGIC.fullmatch(python[row]):
@@ -79,7 +84,8 @@ def read_code(source: str) -> Code:
         row for row, _ in code.notes if _IPYTHON.match(lines[row]) and not _SET_UP.match(lines[row])
     ]
     if taught and not code.tree.body:
-        return _shown(source, taught[0], "it only calls the shell or IPython")
+        shown = _shown(source, taught[0], "it only installs, or calls the shell or IPython")
+        return replace(shown, lost=code.lost)
     return code
 
 
@@ -92,6 +98,7 @@ def _take_magic(code: Code, python: list[str], row: int) -> bool:
     line = python[row]
     if timed := _TIMED.fullmatch(line):
         code.notes.append((row, f"dropped the timing of {timed[2]}, and kept the code"))
+        code.is_benchmark |= not re.search(r"%time\s", line)
         code.lines[row] = python[row] = timed[1] + timed[2]
     elif not (found := _IPYTHON.match(line)):
         return False
@@ -100,13 +107,7 @@ def _take_magic(code: Code, python: list[str], row: int) -> bool:
         python[row] = found[1] + repr(script)  # So that the script is seen to be needed.
     else:
         _drop(code, python, row, found[1])
-        if found["target"]:
-            code.runs = False
-            python[row] = f"{found[1]}{found['target']} None"
-            code.notes[-1] = (
-                row,
-                "it needs the shell or IPython, so this cell is shown and not run",
-            )
+        code.lost.update(re.findall(r"\w+", found["target"] or ""))
     return True
 
 

@@ -35,6 +35,6 @@ class Summary:
     def notes(self) -> list[str]:
         return [
             f"{place}: {message}"
-            for notes in self._notes.values()
+            for _, notes in sorted(self._notes.items())
             for place, message in sorted(notes, key=lambda note: (note[0].cell, note[0].line))
         ]

@@ -62,6 +62,8 @@ def read_cells(source: Source) -> tuple[list[Cell], dict[str, Any]]:
         raise CourseError(Fault(path, 1, message)) from None
     require_python(source, language)
     if not any(cell.text.strip() for cell in cells):
+        if source.contents.dialect:
+            return [], {}
         raise CourseError(Fault(path, 1, "this notebook is empty. Name another."))
     if counts != sorted(counts):
         source.note(

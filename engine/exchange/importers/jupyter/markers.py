@@ -13,15 +13,13 @@ _PROMPT = re.compile(r"#\s*(BEGIN|END)\s+PROMPT\s*$")
 _IGNORED = re.compile(r"#\s*(?:(BEGIN|END)\s+)?IGNORE\s*$")
 _AUTOTEST = re.compile(r"\s*#+\s*(?:HASHED\s+)?AUTOTEST\b")
 _TEST_CONFIG = re.compile(
-    r"\A.*#\s*BEGIN\s*TEST\s*CONFIG"
-    r"(?s:(.*?)(?:\n[^\n]*#\s*END\s*TEST\s*CONFIG[^\n]*\n?|\Z))",
-    re.I,
+    r"\A.*#\s*BEGIN\s*TEST\s*CONFIG(?s:(.*?))(?:\n.*#\s*END\s*TEST\s*CONFIG.*\n?|\Z)", re.I
 )
 _TARGET = re.compile(r"\s*[\w.]+(?:\[[^\]=]*\])*(?:\s*,\s*[\w.]+)*\s*=(?!=)")
 
 
 def _region(line: str) -> re.Match[str] | None:
-    """Prose may well say "begin solution". A marker is in capitals, or is all that its line says."""
+    """Prose may say "begin solution". A marker is in capitals, or is all that its line says."""
     found = _REGION.search(line)
     is_alone = found and not re.search(r"\w", line.replace(found[0], ""))
     return found if found and (found[0].isupper() or is_alone) else None

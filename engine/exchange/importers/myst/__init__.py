@@ -1,6 +1,7 @@
 """MyST Markdown and notebooks, and the two generations of Jupyter Book."""
 
 import re
+from typing import Any
 
 from engine.exchange.importers.document import Document
 from engine.exchange.importers.jupyter.files import MARKDOWN, is_text_notebook, read_cells
@@ -19,8 +20,9 @@ _CODE_SPAN = re.compile(r"(?<![`}])(`{1,2})(?!`).+?(?<!`)\1(?!`)|(\{[\w:-]+\}`[^
 
 def read(source: Source) -> Document | None:
     suffix, in_book = source.path.suffix.lower(), source.contents.dialect == "myst"
+    keys: dict[str, Any] = {}
     if suffix in MARKDOWN and not is_text_notebook(source.text):
-        cells, keys, prose = None, {}, source.text
+        cells, prose = None, source.text
     elif suffix in (*MARKDOWN, ".ipynb", ".py") and (in_book or "{" in source.text):
         cells, keys = read_cells(source)
         prose = "\n".join(cell.text for cell in cells if cell.kind == "markdown")

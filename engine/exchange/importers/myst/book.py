@@ -79,6 +79,10 @@ def _read_settings(book: Contents) -> Any:
         or {},
         "extensions": nested(old, "parse", "myst_enable_extensions") or [],
         "never_run": as_list(execute.get("exclude_patterns")),
+        "other_books": {
+            name: str(as_list(where)[0])
+            for name, where in (sphinx.get("intersphinx_mapping") or {}).items()
+        },
         "at_signs": bool(new),
     }
     toc = root / "_toc.yml"
@@ -116,7 +120,7 @@ class _Toc:
                 entry.file = None
 
     def _entries(self, items: list[Any]) -> list[Entry]:
-        entries = []
+        entries: list[Entry] = []
         for item in items:
             title = str(item.get("title") or item.get("caption") or "")
             if "url" in item:

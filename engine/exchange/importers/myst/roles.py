@@ -33,6 +33,9 @@ def role(source: Source, name: str, content: str, place: Place) -> list[Node]:
         numbered = re.search(r"%s|\{(?:number|name)\}", words)
         return [document.reference(place, target, [] if numbered else label)]
     if name in ("doc", "download"):
+        book, _, page = target.partition(":")
+        if site := source.contents.settings.get("other_books", {}).get(book):
+            target = f"{site.rstrip('/')}/{page}.html"
         return [document.link(place, target, label)]
     if name == "term":
         return [
