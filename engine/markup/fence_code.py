@@ -16,7 +16,7 @@ _MOST_MAGICS = 200
 
 
 def as_python(code: str) -> str:
-    """Empty lines for code that does not parse: running it will tell what is wrong."""
+    """Code that does not parse becomes strings: running it will tell what is wrong."""
     lines = textwrap.dedent(code).split("\n") if code[:1].isspace() else code.split("\n")
     for row, line in enumerate(lines):
         if line.startswith("%%") and _RUNS_PYTHON.match(line):
@@ -37,7 +37,7 @@ def as_python(code: str) -> str:
             break
         statement = escaped[1] + escaped[2] + _statement(escaped[3])
         lines[row:end] = [statement, *[""] * (end - row - 1)]
-    return "\n" * code.count("\n")
+    return "\n".join(map(repr, code.split("\n")))
 
 
 def python_tree(code: str) -> ast.Module:

@@ -8,6 +8,12 @@ from engine.run.keys import WORKER_MODULES, Code
 from engine.run.libraries import Libraries
 from engine.run.node import Node, with_ancestors
 
+_BEFORE_THE_SHELL = (
+    *("IPython", "PIL", "altair", "engine", "matplotlib", "numpy", "pandas", "plotly"),
+    *("scipy", "seaborn", "sklearn", "statsmodels", "sympy"),
+)
+"""Another library may print when a fence imports it, or look whether it is in a notebook."""
+
 
 def libraries_to_preload(
     nodes: Iterable[Node], entries: Mapping[str, Entry], libraries: Libraries
@@ -17,7 +23,10 @@ def libraries_to_preload(
         names.add(WORKER_MODULES.get(node.kind, "engine"))
         if may_use_numpy(node):
             names.add("numpy.random")
-        names |= _imported(node.code)
+        imported = _imported(node.code)
+        if node.kind == "cells":
+            imported = {name for name in imported if name.partition(".")[0] in _BEFORE_THE_SHELL}
+        names |= imported
         for parent in node.upstream.values():
             names |= _needed_to_unpickle(parent, entries.get(parent.id), libraries)
     # Any other module is imported under watch, which adds its file to the node's inputs.

@@ -55,7 +55,7 @@ MISTAKES = {
     "unclosed fence": prose("```python\nx = 1", "End it with a line of ```"),
     "misspelt fence option": prose("```python run hide_code\n1\n```", 'Did you mean "hide-code"'),
     "error in a fence": prose("```python run\nx = 1\nx / 0\n```", "Mend", line=5),
-    "unknown magic": prose("```python run\n%matplotlip inline\n```", "Mend", line=3),
+    "unknown magic": prose("```python run\n%matplotlip inline\n```", "Mend the magic", line=4),
     "bad latex": prose(r"So $\fraq{1}{2}$.", "Mend it"),
     "braces in math": prose("So $x = {{ scores.mean }}$.", r"\val"),
     "missing picture": prose("![A plot](plot.png)", "Its folder holds"),

@@ -16,6 +16,7 @@ from engine.render.outputs import styles
 
 OWN_ID, SLOT = "\ufde0", "\ufde1"
 """For the id of the element around the output, and on both sides of an address's number."""
+MOST_TAGS = 200_000
 _ADDRESSES = ("href", "xlink:href", "src", "poster", "data", "background", "srcset")
 _IDS = ("id", "for", "headers", "list", "aria-labelledby", "aria-describedby", "aria-controls")
 _NEEDS_A_FRAME = ("script", "plaintext", "xmp", "frameset")
@@ -42,13 +43,17 @@ class Fitted(NamedTuple):
 
 def fitted(html: str) -> Fitted:
     """Raises ValueError with the next step."""
+    if html.count("<") > MOST_TAGS:
+        raise ValueError(f"this output has over {MOST_TAGS:,} HTML tags. Show a part of it.")
     soup = _parsed(html)
     is_frame = bool(soup.select_one("table.dataframe"))
     for element in soup.find_all(["style", "script", "link"]):
         if _is_replaced(element, soup, is_frame=is_frame):
             element.decompose()
     _refuse_other_hosts(soup)
-    if soup.find(_NEEDS_A_FRAME):
+    diagrams = soup.select(".sk-top-container")
+    handlers = any(name.startswith("on") for tag in soup.find_all(True) for name in tag.attrs)
+    if soup.find(_NEEDS_A_FRAME) or (handlers and not diagrams):
         return _document(soup)
     for node in soup.find_all(string=lambda text: isinstance(text, PreformattedString)):
         node.extract()
@@ -56,7 +61,7 @@ def fitted(html: str) -> Fitted:
         element.decompose()
     for element in soup.find_all(["html", "head", "body", "main"]):
         element.unwrap()
-    for diagram in (diagrams := soup.select(".sk-top-container")):
+    for diagram in diagrams:
         diagram["class"] = f"{diagram['class']} light"
     ids: dict[str, str] = {}
     addresses: list[tuple[str, bool]] = []
@@ -80,7 +85,7 @@ def fitted(html: str) -> Fitted:
             elif name in _ADDRESSES and value.strip("#") and name != "srcset":
                 attributes[name] = f"{SLOT}{len(addresses)}{SLOT}"
                 addresses.append((value, element.name not in ("a", "area")))
-            elif name.startswith("on") and diagrams:
+            elif name.startswith("on"):
                 del attributes[name]
             else:
                 attributes[name] = _OWN_URL.sub(lambda found: new_id(found[0]), value)
@@ -162,4 +167,4 @@ def _rows(table: Tag) -> tuple[tuple[str, ...], ...]:
     cells = [row.find_all(["th", "td"]) for row in table.find_all("tr")]
     rows = tuple(tuple(cell.get_text().strip() for cell in row) for row in cells)
     is_cut = any(text.endswith(("...", "…")) for row in rows for text in row)
-    return () if is_cut or table.select_one("[colspan], [rowspan]") else rows
+    return () if is_cut or table.select_one("[colspan], [rowspan], thead tr + tr") else rows

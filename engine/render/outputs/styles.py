@@ -44,9 +44,10 @@ def _rule(rule: Any, scope: str, new_id: Callable[[str], str]) -> str:
             selectors[-1] += (
                 f"#{new_id(token.value)}" if token.type == "hash" else token.serialize()
             )
-    inside = (
+    inside = [
         " ".join([scope, *(part for part in selector.split() if part not in _WHOLE_PAGE)])
         for selector in selectors
-        if not selector.lstrip().startswith(("+", "~"))
-    )
-    return f"{','.join(inside)}{{{' '.join(tinycss2.serialize(rule.content).split())}}}"
+        if not selector.lstrip().startswith(("+", "~")) and selector.strip() not in ("html", "body")
+    ]
+    declarations = " ".join(tinycss2.serialize(rule.content).split())
+    return f"{','.join(inside)}{{{declarations}}}" if inside else ""

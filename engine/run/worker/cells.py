@@ -23,7 +23,8 @@ def run_cells(job: Job, given: dict[str, Any]) -> tuple[list[Cell], dict[int, Pa
     """
     states: dict[int, PageState] = given.pop(PAGE_STATES, {})
     repeats_the_page = any(fence.in_answer for fence in job.cells)
-    with tempfile.TemporaryDirectory(dir=job.folder) as folder, Recorder(folder) as recorder:
+    scratch = tempfile.TemporaryDirectory(dir=job.folder, ignore_cleanup_errors=True)
+    with scratch as folder, Recorder(folder) as recorder:
         shell = start_shell(folder, recorder, job.sources)
         adapt_libraries(shell)
         when_imported("numpy.random", lambda _: seed_new_generators(job.name))
@@ -39,8 +40,9 @@ def run_cells(job: Job, given: dict[str, Any]) -> tuple[list[Cell], dict[int, Pa
                 answers.enter(states.get(above))
                 history.replaced()
             with history.step(fence.code) as changed:
+                recorder.clear(wait=False)  # Looking at a variable may have run a property.
                 shell.run_fence(fence, may_fail=repeats_the_page and not fence.in_answer)
-            outputs.append(recorder.take())
+                outputs.append(recorder.take())
             steps.append(changed)
             above += not fence.in_answer
             if fence.answers_read and not repeats_the_page:

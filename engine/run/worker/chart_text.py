@@ -17,10 +17,10 @@ def is_formula(s: object) -> bool:
     parts = _DOLLAR.split(text := str(s))
     if len(parts) < 3 or len(parts) % 2 == 0:
         return False
-    if any(_COMMAND.search(inside) for inside in parts[1::2]):
-        return True
     if any(_between_prices(*parts[n - 1 : n + 2]) for n in range(1, len(parts), 2)):
         return False
+    if any(_COMMAND.search(inside) for inside in parts[1::2]):
+        return True  # If it is misspelt, matplotlib says so.
     try:
         MathTextParser("path").parse(text)
     except ValueError:
@@ -29,9 +29,11 @@ def is_formula(s: object) -> bool:
 
 
 def _between_prices(before: str, inside: str, after: str) -> bool:
-    if not inside.strip() or _WORDS.search(inside):
-        return True
-    if inside[0].isdigit() and after[:1].isdigit():  # $5-$10
+    if not inside.strip() or (inside[0].isdigit() and after[:1].isdigit()):  # $$, $5-$10
+        return "=" not in inside
+    if _COMMAND.search(inside):
+        return False
+    if _WORDS.search(inside):
         return True
     if any(sign in inside for sign in "^_={"):
         return False

@@ -13,7 +13,7 @@ from matplotlib import cbook
 from matplotlib.collections import Collection, QuadMesh
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import Formatter, LogFormatterSciNotation, NullFormatter
+from matplotlib.ticker import FixedLocator, Formatter, LogFormatterSciNotation, NullFormatter
 
 from engine.run.plain import Drawing
 from engine.run.worker.chart_text import is_formula
@@ -44,12 +44,12 @@ def draw(function: Callable[..., object], arguments: dict[str, Any]) -> Drawing:
         if pyplot and pyplot.get_fignums() and not any(axes.has_data() for axes in figure.axes):
             raise AuthorError(f"this chart drew on a pyplot figure. Draw on `{first_parameter}`.")
         _plain_log_ticks(figure)
+        shapes = [mark for mark in _marks(figure) if not mark.get_rasterized()]
         svg = to_svg(figure, dpi=figure.dpi)
     finally:
         cbook.is_math_text = is_math_text
     # The theme can't recolour marks that became a picture.
-    has_picture = any(mark.get_rasterized() for mark in _marks(figure))
-    return Drawing(svg, str(alt), themed=not has_picture)
+    return Drawing(svg, str(alt), themed=not any(mark.get_rasterized() for mark in shapes))
 
 
 def warm_up() -> None:
@@ -106,8 +106,8 @@ def _saved(figure: Figure, fonts: str = "none", **options: Any) -> str:
     return ElementTree.tostring(root, encoding="unicode")
 
 
-class _PlainLogTicks(Formatter):
-    """Labels the ticks that matplotlib would, with 0.4 for its 4 × 10⁻¹."""
+class _PlainMinorTicks(Formatter):
+    """Labels the ticks that matplotlib would: those of an axis with under two powers of ten."""
 
     def __init__(self, stock: Formatter) -> None:
         self._stock = stock
@@ -116,20 +116,25 @@ class _PlainLogTicks(Formatter):
         self._stock.set_locs(locs)
 
     def __call__(self, x: float, pos: int | None = None) -> str:
-        return self._stock(x, pos) and f"{x:,.10g}"
+        return self._stock(x, pos) and _plain_tick(x, pos)
+
+
+def _plain_tick(value: float, _: object) -> str:
+    return f"{value:,.10g}"
 
 
 def _plain_log_ticks(figure: Figure) -> None:
+    """0.4, not 4 × 10⁻¹, unless the numbers would be long."""
     least, most = _PLAIN_TICKS
     for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
         ends = [abs(end) for end in axis.get_view_interval()]
         whole_base = getattr(axis.get_transform(), "base", 10) % 1 == 0
         if whole_base and max(ends) < most and (min(ends) > least or axis.get_scale() != "log"):
-            if isinstance(major := axis.get_major_formatter(), LogFormatterSciNotation):
-                axis.set_major_formatter(_PlainLogTicks(major))
+            if isinstance(axis.get_major_formatter(), LogFormatterSciNotation):
+                axis.set_major_formatter(_plain_tick)
             if isinstance(minor := axis.get_minor_formatter(), LogFormatterSciNotation):
-                own_labels = not isinstance(major, LogFormatterSciNotation)
-                axis.set_minor_formatter(NullFormatter() if own_labels else _PlainLogTicks(minor))
+                chosen = isinstance(axis.get_major_locator(), FixedLocator)
+                axis.set_minor_formatter(NullFormatter() if chosen else _PlainMinorTicks(minor))
 
 
 def _compact(element: ElementTree.Element) -> None:

@@ -60,6 +60,8 @@ def _message(error: BaseException, job: Job) -> str:
         return str(error)
     if isinstance(error, SyntaxError) and job.kind == "cells":
         return f"not valid Python: {error.msg}. Mend this line."
+    if type(error).__name__ == "UsageError" and job.kind == "cells":
+        return f"IPython says: {str(error).rstrip('.')}. Mend the magic, or remove it."
     if isinstance(error, SystemExit):
         return f"{subject} called exit({error.code!r}). Return a value or raise an exception."
     if isinstance(error, ModuleNotFoundError) and error.name:

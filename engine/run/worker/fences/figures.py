@@ -14,10 +14,11 @@ from engine.run.plain import THEME_COLOURS, Drawing
 from engine.run.worker.chart_text import is_formula
 from engine.run.worker.drawing import to_svg
 
-_OF_THE_SITE = ("axes.edgecolor", "xtick.color", "ytick.color", "grid.color")
+_OF_THE_SITE = ("axes.edgecolor", "grid.color")
 _MORE_COLOURS = ["#999933", "#17a2b8"]
 _COLOUR = re.compile(r"(?:fill|stroke): #([0-9a-f]{6})")
-_LEGIBLE_BRIGHTNESS = 0.28, 0.85
+_LEGIBLE_LUMINANCE = 0.13, 0.75
+"""From a contrast of 3 with the dark page, to the pale fills that words stand on."""
 
 
 def use_fence_style() -> None:
@@ -28,7 +29,6 @@ def use_fence_style() -> None:
     matplotlib.rcdefaults()
     site.update(kept)
     site["axes.prop_cycle"] = cycler(color=colours)
-    site["xtick.labelcolor"] = site["ytick.labelcolor"] = "black"
     site["legend.edgecolor"] = "lightgray"
     cbook.is_math_text = is_formula
 
@@ -56,10 +56,10 @@ def _reads_in_the_dark(figure: Figure, svg: str) -> bool:
     own = set(_COLOUR.findall(svg)) - THEME_COLOURS.keys()
     if own and any(axes.texts or axes.tables for axes in figure.axes):
         return False
-    darkest, lightest = _LEGIBLE_BRIGHTNESS
-    return all(darkest <= _brightness(colour) <= lightest for colour in own)
+    darkest, lightest = _LEGIBLE_LUMINANCE
+    return all(darkest <= _luminance(colour) <= lightest for colour in own)
 
 
-def _brightness(colour: str) -> float:
-    red, green, blue = to_rgb(f"#{colour}")
-    return 0.299 * red + 0.587 * green + 0.114 * blue
+def _luminance(colour: str) -> float:
+    red, green, blue = (part**2.2 for part in to_rgb(f"#{colour}"))
+    return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)

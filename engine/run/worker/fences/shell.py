@@ -127,6 +127,9 @@ class Shell(InteractiveShell):
 
     showindentationerror = showsyntaxerror
 
+    def ask_exit(self) -> None:
+        raise SystemExit
+
     def init_virtualenv(self) -> None:
         """The worker has the build's own libraries, whatever environment is active."""
 

@@ -51,7 +51,8 @@ def names_reached(names: Iterable[str], namespace: Mapping[str, Any]) -> list[st
 
 @dataclass
 class _Seen:
-    value: object
+    identity: tuple[int, type]
+    """Not the value itself, which `del` must be able to free."""
     step: int
     """The last at which this was known to hold."""
     pickled: bytes | None
@@ -96,24 +97,25 @@ class History:
 
     def _rebound(self) -> list[str]:
         namespace, seen = self._namespace, self._seen
-        names = [n for n, was in seen.items() if namespace.get(n, _ABSENT) is not was.value]
+        names = [n for n in seen if _identity(namespace.get(n, _ABSENT)) != seen[n].identity]
         return names + sorted(n for n in namespace.keys() - seen.keys() if n[:1] != "_")
 
     def _look_at(self, names: Iterable[str]) -> None:
         now = len(self._steps) - 1
         for name in (name for name in names if name[:1] != "_"):
             value, was = self._namespace.get(name, _ABSENT), self._seen.get(name)
-            same_object = was is not None and was.value is value
+            identity = _identity(value)
+            same_object = was is not None and was.identity == identity
             if was and same_object and was.pickled and was.pickled == _pickled(value):
                 was.step = now
                 continue
             is_code = isinstance(value, _CODE) or value is self._of_the_shell.get(name, _ABSENT)
             if is_code and (was is None or same_object):
-                self._seen[name] = was or _Seen(value, now, None, b"")
+                self._seen[name] = was or _Seen(identity, now, None, b"")
                 continue
             plain = _plain(name, value)
             quotable = not isinstance(plain, Unquotable)
-            seen = _Seen(value, now, _pickled(value) if quotable else None, pickle.dumps(plain))
+            seen = _Seen(identity, now, _pickled(value) if quotable else None, pickle.dumps(plain))
             if was is None or was.plain != seen.plain:
                 self._steps[now][name] = plain
                 if was and same_object and name in self._mutable and was.step + 1 < now:
@@ -126,6 +128,10 @@ class History:
                 self._mutable[name] = None
             else:
                 self._mutable.pop(name, None)
+
+
+def _identity(value: object) -> tuple[int, type]:
+    return id(value), type(value)
 
 
 def _plain(name: str, value: object) -> Any:
