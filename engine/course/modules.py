@@ -1,6 +1,6 @@
 """Find the course and engine modules that a piece of code can import."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -69,6 +69,14 @@ class Modules:
             scan = scan_source(source)
             self._memo.put(str(path), key, scan)
         return Module(name, path, source, scan)
+
+    def generated(self, path: Path, part: str, key: str, make: Callable[[], bytes]) -> Module:
+        """A `__main__` made from a part of another file. With an equal key it is not made again."""
+        made = self._memo.get(f"{part} of {path}", key)
+        if made is None:
+            source = make()
+            self._memo.put(f"{part} of {path}", key, made := (source, scan_source(source)))
+        return Module("__main__", path, *made)
 
     def closure(self, start: Module, search: Search) -> Closure:
         found = {start.path: start}

@@ -124,11 +124,14 @@ def _fences(
     if not running:
         return None
     # A traceback shows a fence as typed, so the key holds all of it but its place on the page.
-    source = "".join(
-        f"{digest(_for_worker(fence)._replace(line=0))!r}\n{as_python(fence.code)}\n"
-        for fence in running
-    ).encode()
-    module = planning.modules.from_source("__main__", lesson.file, source)
+    fences = [_for_worker(fence)._replace(line=0) for fence in running]
+    part = "answers" if any(fence.in_answer for fence in fences) else FENCES
+    module = planning.modules.generated(
+        lesson.file,
+        part,
+        digest(fences),
+        lambda: "".join(f"{digest(f)!r}\n{as_python(f.code)}\n" for f in fences).encode(),
+    )
     parameters = tuple(
         Parameter(name, None)
         for name in module.scan.read_names

@@ -43,8 +43,19 @@ def read_page(html: str | bytes) -> PageContents:
     return PageContents(
         quotes=[quote for block in blocks.values() for quote in _quotes(block)],
         charts=dict(_charts(main)),
-        printed=[line for output in main.select("samp") for line in output.text.splitlines()],
+        printed=list(_printed(main)),
     )
+
+
+def _printed(main: Tag) -> Iterator[str]:
+    """What running fences show, with a line for each row of a table."""
+    for output in main.select("samp, .cell > .output"):
+        if output.name == "samp":
+            yield from output.text.splitlines()
+        elif rows := output.select("tr"):
+            yield from (" | ".join(cell.text.strip() for cell in row(["th", "td"])) for row in rows)
+        else:
+            yield " ".join(output.text.split())
 
 
 def _block_of(element: Tag) -> Tag:
@@ -84,6 +95,8 @@ def _wording(element: Tag, values: list[Tag]) -> str:
 
 def _charts(main: Tag) -> Iterator[tuple[str, str]]:
     seen: Counter[str] = Counter()
+    for number, chart in enumerate(main.select(".interactive > script"), 1):
+        yield f"interactive chart {number}", str(chart.string)
     for svg in main.select("svg[role=img]"):
         figure = svg.find_parent("figure", attrs={"data-chart": True})
         name = str(figure["data-chart"]) if figure else f'"{svg.get("aria-label")}"'

@@ -108,6 +108,7 @@ FAULTS = {
     "a far picture": (fence(SHOW + "Image(url='https://example.org/a.png')"), 1, "another host"),
     "a far font": (fence("%%html\n<style>@import '//example.org/f';</style>"), 1, "another host"),
     "a far script": (fence("%%html\n<script>load('//example.org/a.js')</script>"), 1, "another"),
+    "a secret": (fence("1\n%env API_TOKEN=hf_" + "a1B2c3" * 6), 3, "secret"),
     "javascript": (fence(SHOW + "Javascript('alert(1)')"), 1, "can't show"),
     "a bad formula": (fence(SHOW + r"Math(r'\fraq12')"), 1, "Mend"),
     "a widget": (
@@ -341,3 +342,12 @@ def test_charts_and_fences_label_axes_typeset_formulas_and_stay_small(project):
     assert "#e24a33" in str(styled)
     assert "color-scheme:light" in styled["style"]
     assert printed(project.page()) == []
+
+
+def test_show_puts_a_figure_on_the_page_and_opens_no_window(project):
+    own_back_end = "import matplotlib\nmatplotlib.use('agg')\nimport matplotlib.pyplot as plt"
+    text = fence("import PIL.Image\nPIL.Image.new('L', (2, 2)).show()")
+    text += fence(f"{own_back_end}\nplt.plot([1, 2])\nplt.gcf().show()")
+    project.lesson(text).build()
+    shown = project.page().select(".cell > :not(.listing)")
+    assert [output["class"] for output in shown] == [["shown-picture"], ["drawing"]]

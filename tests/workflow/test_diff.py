@@ -98,13 +98,15 @@ def test_a_trial_is_compared_with_the_real_site(project):
 
     ```python run
     print("first", scores[0]["score"])
+    import pandas
+    pandas.DataFrame(scores)
     ```
     """
     project.lesson(text, SCORES).build()
     out = project.build("diff", "--set", "boost=20").out
     assert "“a | 40”\n      scores[0].score: 20 -> 40" in out
     assert "“The best scores 40.”" in out
-    assert "- first 20\n      + first 40" in out
+    assert all(line in out for line in ("- first 20", "+ first 40", "+ 0 | a | 40"))
     assert "no longer quoted" not in out
 
 

@@ -39,7 +39,7 @@ def drawing_of(figure: Figure) -> Drawing | None:
         return None
     grounds = map(to_rgba, [figure.get_facecolor(), *(ax.get_facecolor() for ax in figure.axes)])
     on_white = all(ground[:3] == (1, 1, 1) or not ground[3] for ground in grounds)
-    svg = to_svg(figure, bbox_inches="tight", transparent=on_white)
+    svg = to_svg(figure, bbox_inches="tight", facecolor="none" if on_white else "auto")
     labels = [figure.get_suptitle()]
     for axes in figure.axes:
         labels += [axes.get_title("left"), axes.get_title("center")]

@@ -21,6 +21,7 @@ def adapt_libraries(shell: InteractiveShell) -> None:
     # Outside Jupyter, pandas fits its tables to the terminal.
     when_imported("pandas", lambda pandas: pandas.set_option("display.max_columns", 20))
     when_imported("plotly.io._renderers", _keep_plotly_on_the_page)
+    when_imported("PIL.ImageShow", lambda viewers: viewers.register(viewers.IPythonViewer, 0))
     # The figure is shown all the same, when the fence ends.
     warnings.filterwarnings("ignore", "FigureCanvas.* is non-interactive")
 
