@@ -62,6 +62,7 @@ def parse_inline(text: str, references: Mapping[str, Mapping[str, str]], page: s
         converter = _converter(tuple(sign for sign in _PATTERNS if sign in text))
         converter.references, converter.page = _References(references, converter), page
         converter.treeprocessors["inline"].run(root)
+        converter.treeprocessors["unescape"].run(root)  # It escapes the `_` in `*a_b*` itself.
     return paragraph
 
 
@@ -124,7 +125,8 @@ class _Address(patterns.InlineProcessor):
     ANCESTOR_EXCLUDES = ("a", "address", "img")
 
     def handleMatch(self, m: re.Match[str], data: str) -> Match:  # type: ignore[override]
-        typed, surplus = m[0], m[0].count(")") - m[0].count("(")
+        typed = m[0].partition("&#93;")[0]  # An escaped bracket that closes around it.
+        surplus = typed.count(")") - typed.count("(")
         while typed[-1] in "?!.,:;*_~'\"]" or (typed[-1] == ")" and surplus > 0):
             typed, surplus = typed[:-1], surplus - (typed[-1] == ")")
         scheme = "mailto:" if m["mail"] else "http://" if typed.startswith("www.") else ""
