@@ -25,6 +25,10 @@ def write_fence(page: Page, fence: Span, downloads: Downloads, formulas: PageFor
     if not fence.runs:
         return code_block(page, fence.text, fence.info)
     code = Fragment("", "") if "hide-code" in words else code_block(page, fence.text, fence.info)
+    if code.html and "fold-code" in words:
+        page.inventory.assets.add("textbook.css")
+        fold = page.part("details", anchor="", title="Code", body=Markup(code.html))
+        code = Fragment(fold, code.text)
     outputs = [] if "hide-output" in words else page.results.cells[fence.line].outputs
     from engine.render.outputs.writer import OutputWriter
 
