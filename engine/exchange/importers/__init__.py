@@ -16,6 +16,8 @@ nothing, copies nothing, and calls `source.note(place, …)` for whatever it lea
     contents.py    Contents and Entry: order, nesting, parts, pages, bibliography and macros
     document.py    Document and Node, with a function that makes each kind of node
     commonmark.py  A markdown-it parser to add rules to, and Converter, from its tokens to nodes
+    line_finder.py Line numbers, for a parser that keeps none
+    unlisted.py    Pages outside the navigation that others link to
     summary.py     Place, and Summary: what was dropped or changed
 
 The rest is the same for all dialects. `course.py` takes each document through it in this order:
@@ -23,6 +25,7 @@ The rest is the same for all dialects. `course.py` takes each document through i
     layout.py      Chooses each page's folder
     answers.py     Hides what looks like an answer
     cells.py       Drops or keeps magics (`python_code.py`), brings data (`data_paths.py`),
+    hidden_setup.py  Moves into solutions what hidden cells compute only for them
                    and hides code that needs an answer
     pictures.py    Copies pictures (`copies.py`)
     formulas.py    Shows as code a formula that can't be typeset

@@ -14,6 +14,7 @@ from engine.exchange.importers.copies import Copies
 from engine.exchange.importers.dialects import read_contents, read_document
 from engine.exchange.importers.document import Node, plain_text, walk
 from engine.exchange.importers.formulas import FormulaCheck
+from engine.exchange.importers.hidden_setup import move_answers_out_of_hidden_cells
 from engine.exchange.importers.layout import Layout, Page
 from engine.exchange.importers.links import Index, Links
 from engine.exchange.importers.pictures import Pictures
@@ -147,6 +148,7 @@ def _convert(pages: list[Page], copies: Copies, macros: dict[str, str], works: l
     for page in pages:
         hide_answers(page)
         Cells(page, copies).prepare(page.document.nodes)
+        move_answers_out_of_hidden_cells(page)
         Pictures(page, copies).place_all()
         hoist_footnotes(page)
         formulas[page].check_all(page.document.nodes)

@@ -147,6 +147,7 @@ def cell(
     source: str,
     *,
     hide_code: bool = False,
+    fold_code: bool = False,
     hide_output: bool = False,
     raises: bool = False,
     is_task: bool = False,
@@ -160,6 +161,7 @@ def cell(
     """
     options = {
         "hide-code": hide_code,
+        "fold-code": fold_code and not hide_code,
         "hide-output": hide_output,
         "raises": raises,
         "is_task": is_task,

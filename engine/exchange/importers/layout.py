@@ -5,6 +5,7 @@ import posixpath
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from unicodedata import category
 
 from engine.course.discovery import MOST_LEVELS, RESERVED, RESERVED_IN_CHAPTER, course_around
 from engine.course.lesson_folder import (
@@ -134,8 +135,10 @@ class Layout:
             page.document.title = chosen or plain_title(name)
 
     def _name(self, page: Page) -> str:
+        """A title's emoji stay out of the address."""
         stem = unnumbered(page.source.path.stem)
-        return page.title if _SAYS_NOTHING.fullmatch(stem) else stem
+        words = "".join(c for c in page.title if category(c)[0] not in "SC" and c != "\ufe0f")
+        return words if _SAYS_NOTHING.fullmatch(stem) else stem
 
     def _free(self, chapter: str, name: str) -> str:
         """A slug that no other page of this import has in the chapter."""

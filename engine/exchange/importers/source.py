@@ -47,7 +47,9 @@ class Source:
     def may_read(self, path: Path) -> bool:
         real = path.resolve()
         inside = real.is_relative_to(self.project)
-        return inside and not any(part[0] == "." for part in real.relative_to(self.project).parts)
+        parts = real.relative_to(self.project).parts if inside else ()
+        # Hidden files may hold secrets, but courses do show their own workflows.
+        return inside and not any(part[0] == "." and part != ".github" for part in parts)
 
     def include(self, name: str, place: Place) -> tuple[Path, str] | None:
         """A file and its text. If there is none to be had, the summary says so."""
@@ -73,9 +75,16 @@ def read_text(path: Path) -> str:
 
 
 class _Loader(yaml.SafeLoader):
-    """Reads a tool's own tags, such as `!ENV`, as nothing."""
+    """Reads a tool's own tags, such as `!!python/name`, as nothing."""
 
 
+def _default_of_variable(loader: _Loader, node: yaml.Node) -> Any:
+    """`!ENV [NAME, default]`. No variable is read, as its value would be published."""
+    has_default = isinstance(node, yaml.SequenceNode) and len(node.value) > 1
+    return loader.construct_object(node.value[-1], deep=True) if has_default else None
+
+
+_Loader.add_constructor("!ENV", _default_of_variable)
 _Loader.add_multi_constructor("", lambda *_: None)
 
 

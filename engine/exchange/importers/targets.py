@@ -133,6 +133,11 @@ class Targets:
         return name
 
 
+def name_to_keep(name: str, title: list[Node], page_text: str) -> str:
+    """A tool names every heading. One that only spells the title is found without being written."""
+    return name if f"#{name}" in page_text or _letters(name) != _letters(plain_text(title)) else ""
+
+
 def _letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", text.lower())
 

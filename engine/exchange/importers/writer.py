@@ -15,7 +15,7 @@ NAMED_KINDS = ("heading", "figure", "block", "math")
 
 _MARKS = {"emphasis": ("*", "em"), "strong": ("**", "strong"), "strike": ("~~", "del")}
 _RULES = {"left": ":--", "center": ":-:", "right": "--:"}
-_FLAGS = ("raises", "hide-code", "hide-output")
+_FLAGS = ("raises", "hide-code", "fold-code", "hide-output")
 _LENGTH = re.compile(r"\d+(?:\.\d+)?(?:%|px|r?em|cm|mm|in|pt)?")
 
 
@@ -86,7 +86,9 @@ def _block(node: Node) -> str:
         case "anchor":
             return ""
     inline = node.children if node.kind in ("paragraph", "term") else [node]
-    return _inline(inline, starts_line=True, one_line=node.kind == "term")
+    written = _inline(inline, starts_line=True, one_line=node.kind == "term")
+    # A tag alone on the first line would make the whole paragraph HTML.
+    return re.sub(r"\A(<[^<>]*>) *\n", r"\1 ", written)
 
 
 def _name(node: Node) -> str:
