@@ -11,10 +11,7 @@ from engine.exchange.importers.summary import Summary
 from engine.faults import CourseError, Fault
 
 # They are asked in this order. The last takes any Markdown, and any folder.
-DIALECTS = (
-    "myst",
-    "jupyter",
-)
+DIALECTS = ("quarto", "mkdocs", "myst", "jupyter")
 
 
 def read_contents(folder: Path, summary: Summary) -> Contents:
