@@ -196,7 +196,8 @@ def test_the_extensions_of_material(project):
         # One
 
         Press ++ctrl+c++ for ==this== H~2~O, x^2^, ~~not~~ $a_1 * b_1$ :bread:
-        :material-oven:{ .big } on ${{ matrix.os }} in <your oven> with {% raw %}, `#!python rise()` and an ABV. (1)
+        :material-oven:{ .big }
+        on ${{ matrix.os }} in <your oven> with {% raw %}, `#!python rise()` and an ABV. (1)
         { .annotate }
 
         1. An *aside*.
@@ -253,6 +254,14 @@ def test_an_extension_that_is_off_leaves_its_characters_alone(project):
     page(project, "# One\n\nFrom $a to b$, 2^3^ ==so== :bread:", "site_name: Bread")
 
     assert "From $a to b$, 2^3^ ==so== :bread:" in project.page().main.text
+
+
+def test_a_mistyped_solution_is_refused(project):
+    path = project.folder / "one.md"
+    path.write_text('# One\n\n1. Knead.\n\n  ??? success "Solution"\n      SECRET\n')
+
+    assert "one.md:5: this ??? opens no block" in project.fail("import", path)
+    assert not lessons(project)
 
 
 def test_a_single_page_is_known_by_its_syntax(project):

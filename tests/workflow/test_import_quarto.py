@@ -376,7 +376,7 @@ def test_a_notebook_with_quarto_options(project):
     ("text", "expected"),
     [
         ("# One\n\n{{< include one.qmd >}}\n", "one.qmd:3: one.qmd includes itself"),
-        ("# One\n\n::: {.solution title=two words}\nSECRET\n:::\n", "one.qmd:3: Pandoc can't read"),
+        ("# One\n\n::: {.solution title=two words}\nSECRET\n:::\n", "one.qmd:3: this ::: opens no"),
         ("# One\n\n```{python}\n#| eval: [\nx\n```\n", "one.qmd:4: this is not valid YAML"),
     ],
 )

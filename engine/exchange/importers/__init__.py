@@ -18,6 +18,7 @@ nothing, copies nothing, and calls `source.note(place, …)` for whatever it lea
     commonmark.py  A markdown-it parser to add rules to, and Converter, from its tokens to nodes
     line_finder.py Line numbers, for a parser that keeps none
     unlisted.py    Pages outside the navigation that others link to
+    unread_marks.py  Reports mistyped blocks, and refuses those that would show an answer
     summary.py     Place, and Summary: what was dropped or changed
 
 The rest is the same for all dialects. `course.py` takes each document through it in this order:
@@ -25,8 +26,7 @@ The rest is the same for all dialects. `course.py` takes each document through i
     layout.py      Chooses each page's folder
     answers.py     Hides what looks like an answer
     cells.py       Drops or keeps magics (`python_code.py`), brings data (`data_paths.py`),
-    hidden_setup.py  Moves into solutions what hidden cells compute only for them
-                   and hides code that needs an answer
+                   and hides code that needs an answer, or serves only one (`hidden_setup.py`)
     pictures.py    Copies pictures (`copies.py`)
     formulas.py    Shows as code a formula that can't be typeset
     links.py       Resolves links, references and citations between all the pages (`targets.py`)

@@ -15,6 +15,7 @@ from engine.exchange.importers.mkdocs.inline import InlineReader, attribute, cla
 from engine.exchange.importers.mkdocs.parser import Fence
 from engine.exchange.importers.source import Source
 from engine.exchange.importers.targets import name_to_keep
+from engine.exchange.importers.unread_marks import report_unread_marks
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _AS_HTML = (
@@ -40,6 +41,7 @@ _BLOCKS = {
 }
 _ANSWER = re.compile(r"(?i)(?:solution|answer)s?")
 _KINDS = {"question": "exercise", "help": "note", "faq": "note", "quote": "note", "cite": "note"}
+_BLOCK_MARKS = r"""(?:!!!|\?\?\?\+?|///)(?= ?[a-zA-Z"])|===(?= ")|```+"""
 _NO_KIND = ("admonition", "annotate", "inline", "end")
 
 
@@ -52,7 +54,10 @@ class BlockReader:
         nodes: list[Node] = []
         for are_blocks, run in groupby(list(elements), _is_block):
             if not are_blocks:
-                nodes += _paragraph(self._inline.read(run))
+                inline = _trimmed(self._inline.read(run))
+                advice = "Quote its title, and indent by four spaces at each level."
+                report_unread_marks(inline, _BLOCK_MARKS, advice, self._source)
+                nodes += _paragraph(inline)
                 continue
             for tag in run:
                 assert isinstance(tag, Tag)

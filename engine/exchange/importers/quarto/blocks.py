@@ -1,6 +1,5 @@
 """From Pandoc's blocks to nodes."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -17,7 +16,7 @@ from engine.exchange.importers.quarto.preprocess import CELL_MARK, CellHeader
 from engine.exchange.importers.quarto.raw_html import with_whole_html
 from engine.exchange.importers.source import Source
 from engine.exchange.importers.targets import name_to_keep
-from engine.faults import CourseError, Fault
+from engine.exchange.importers.unread_marks import report_unread_marks
 
 
 class BlockReader:
@@ -120,14 +119,11 @@ class BlockReader:
         if not shown:
             return []
         first = shown[0]
-        for node in shown:
-            if node.kind == "text" and (mark := re.search(r"(?m)^:{3,}+(.*)", node.text)):
-                if mark[1].strip():
-                    message = "Pandoc can't read this ::: block, so it might show what it should "
-                    message += 'hide. Write it as ::: {.kind title="…"}.'
-                    raise CourseError(Fault(node.place.file, node.place.line, message))
-                self._source.note(node.place, "dropped a ::: that closes no block")
-                node.text = re.sub(r"(?m)^:{3,}+", "", node.text)
+        if len(shown) == 1 and first.kind == "text" and not first.text.strip(": \n"):
+            self._source.note(first.place, "dropped a ::: that closes no block")
+            return []
+        advice = 'Write it as ::: {.kind title="…"}, after a blank line.'
+        report_unread_marks(nodes, ":::+|```+", advice, self._source)
         if len(shown) == 1 and first.options.get("is_video"):
             return [document.video(first.place, first.text, document.plain_text(first.children))]
         if len(shown) == 1 and first.kind == "image" and first.name:
