@@ -3,7 +3,8 @@
 import functools
 import math
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from xml.etree.ElementTree import Element
 
@@ -19,6 +20,9 @@ from engine.render.values import formats, paths
 LARGEST_FREE_INTEGER = 12
 _LONGEST_SEARCHED_LIST = 50
 """Some point on a long curve equals almost any number."""
+_FEWEST_DIGITS = 2
+_NEAR_FENCES = 3
+_MOST_EQUAL_VARIABLES = 2
 
 _NUMBER = re.compile(
     r"(?<![\w.,])(?P<digits>(?:\d{1,3}(?>(?:,\d{3})+)(?!\d)|\d++)(?:\.\d++)?|\.\d++)"
@@ -44,40 +48,76 @@ _BEFORE_REFERENCE = re.compile(
 )
 
 
+class _Matches:
+    """The result that a typed number may stand for."""
+
+    def __init__(self, page: Page) -> None:
+        self._results = page.results
+        self._quoted = {shown.path for shown in page.inventory.values}
+        self._fence_lines = sorted(page.results.cells)
+        self._of_fence = functools.cache(lambda line: _numbers(page.results.cells[line].variables))
+        self._of_experiments = functools.cache(self._experiment_match)
+
+    def find(self, digits: str, percent: bool, line: int) -> str | None:
+        return self._of_experiments(digits, percent) or self._variable_match(digits, percent, line)
+
+    @functools.cached_property
+    def _experiments(self) -> list[tuple[str, float]]:
+        results = self._results
+        names = (name for name in results.result_names() if not results.is_variable(name))
+        found = _numbers({name: results.result(name) for name in names})
+        return sorted(found, key=lambda pair: pair[0] not in self._quoted)
+
+    def _experiment_match(self, digits: str, percent: bool) -> str | None:
+        return next(_matching(self._experiments, digits, percent), None)
+
+    def _variable_match(self, digits: str, percent: bool, line: int) -> str | None:
+        """Fences leave so many variables that a match says little, unless it is near and rare."""
+        significant = len(
+            (digits if "." in digits else digits.rstrip("0")).replace(".", "").lstrip("0")
+        )
+        if significant < _FEWEST_DIGITS:
+            return None
+        above = bisect_left(self._fence_lines, line)
+        near = self._fence_lines[max(0, above - _NEAR_FENCES) : above] or self._fence_lines[:1]
+        values = dict(pair for fence in near for pair in self._of_fence(fence))
+        found = list(_matching(values.items(), digits, percent))
+        if significant == _FEWEST_DIGITS:  # Too few to single out one cell of a table.
+            found = [match for match in found if "[" not in match]
+        return min(found, key=len) if 0 < len(found) <= _MOST_EQUAL_VARIABLES else None
+
+
+def _numbers(results: Mapping[str, object]) -> list[tuple[str, float]]:
+    return [
+        (path, value)
+        for name, result in results.items()
+        for path, value in paths.numbers(result, name, _LONGEST_SEARCHED_LIST)
+        if isinstance(value, int) or math.isfinite(value)
+    ]
+
+
+def _matching(values: Iterable[tuple[str, float]], digits: str, percent: bool) -> Iterator[str]:
+    """Each expression that would show these digits."""
+    typed, decimals = Decimal(digits), len(digits.partition(".")[2])
+    if not (decimals or percent):
+        yield from (path for path, value in values if value == typed)
+        return
+    scale, target, near = 100 if percent else 1, float(typed), 10.0**-decimals
+    for path, value in values:
+        close = isinstance(value, float) and abs(abs(value) * scale - target) <= near
+        if close and formats.rounded(abs(formats.exact(value)) * scale, decimals) == typed:
+            yield f"{path} | {'percent' if percent else 'number'}({decimals})"
+
+
 def typed_numbers(page: Page, text: EditionText) -> tuple[Fault, ...]:
-    @functools.cache
-    def results() -> list[tuple[str, float]]:
-        found = [
-            (path, value)
-            for name in page.results.result_names()
-            for path, value in paths.numbers(
-                page.results.result(name), name, _LONGEST_SEARCHED_LIST
-            )
-            if isinstance(value, int) or math.isfinite(value)
-        ]
-        quoted = {shown.path for shown in page.inventory.values}
-        return sorted(found, key=lambda pair: pair[0] not in quoted)
-
-    @functools.cache
-    def result_for(digits: str, percent: bool) -> str | None:
-        typed = Decimal(digits)
-        decimals = len(digits.partition(".")[2])
-        if not (decimals or percent):
-            return next((path for path, value in results() if value == typed), None)
-        scale, target, near = 100 if percent else 1, float(typed), 10.0**-decimals
-        for path, value in results():
-            close = isinstance(value, float) and abs(abs(value) * scale - target) <= near
-            if close and formats.rounded(abs(formats.exact(value)) * scale, decimals) == typed:
-                return f"{path} | {'percent' if percent else 'number'}({decimals})"
-        return None
-
+    matches = _Matches(page)
     faults = []
     for line, number, in_math in sorted(_candidates(page, text), key=lambda each: each[0]):
         digits, percent = number["digits"].replace(",", "")[:100], bool(number["percent"])
         whole = "." not in digits and not percent
         if whole and (in_math or int(digits) <= LARGEST_FREE_INTEGER):
             continue
-        result = result_for(digits, percent)
+        result = matches.find(digits, percent, line)
         # Formulas are full of constants, so only a close match there is suspect.
         if (whole and not result) or (in_math and not (result and re.search(r"\.\d\d", digits))):
             continue

@@ -7,7 +7,7 @@ from engine.exchange.importers.copies import Copies
 from engine.exchange.importers.data_paths import DataPaths
 from engine.exchange.importers.document import Node
 from engine.exchange.importers.layout import Page
-from engine.exchange.importers.python_code import names, read_code
+from engine.exchange.importers.python_code import is_unfinished, names, read_code
 
 
 class Cells:
@@ -37,6 +37,9 @@ class Cells:
             code.notes = [
                 (0, f"it needs {lacking[0]}, which no running cell gives, so it is not run")
             ]
+        elif "YOUR CODE HERE" in node.text and "NotImplementedError" in node.text:
+            code.runs = False
+            code.notes = [(0, "it is left for students to write, so it is shown and not run")]
         for row, message in code.notes:
             self._note(place.down(row), message)
         needed = sorted(used & self._withheld)
@@ -65,5 +68,6 @@ class Cells:
         if in_solution or needed:
             self._withheld |= defined - self._known
         elif code.runs:
-            self._known |= defined
+            # What follows a blank counts on the solution that fills it.
+            self._known |= set() if is_unfinished(code.tree) else defined
             self._withheld -= defined

@@ -18,6 +18,7 @@ FORMULA = re.compile(
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 _LOOKS_LIKE_MATH = re.compile(r"[\\^_=]|^\s*[a-zA-Z]\s*$")
+_PROSE = re.compile(r"[^\W\d]{3}|^\s*\d.*[^\W\d]{2}")
 _REFERENCE = re.compile(r"\\(?:eq)?ref\{[^{}\n]++\}")
 _MOST_LINES = 200
 
@@ -34,8 +35,9 @@ def formula_in(found: re.Match[str]) -> tuple[str, bool] | None:
     if latex := found["dollar"]:
         before_digit = found.string[found.end() : found.end() + 1].isdigit()
         tight = latex == latex.strip() and not before_digit
-        padded = latex[0] == latex[-1] == " " and not latex.strip()[:1].isdigit()
-        is_math = tight or (padded and not before_digit) or _LOOKS_LIKE_MATH.search(latex)
+        is_math = (
+            tight or _LOOKS_LIKE_MATH.search(latex) or not (before_digit or _PROSE.search(latex))
+        )
         return (latex, False) if is_math and latex.strip() else None
     if latex := found["brackets"] or found["parentheses"]:
         return (latex, bool(found["brackets"])) if _LOOKS_LIKE_MATH.search(latex) else None

@@ -130,6 +130,20 @@ def parse(code: str | bytes) -> ast.Module:
             raise SyntaxError(str(error)) from None
 
 
+def is_unfinished(tree: ast.Module) -> bool:
+    """Whether it has a blank for students to fill, such as `total = ...`."""
+
+    def is_blank(node: ast.AST) -> bool:
+        if isinstance(node, ast.FunctionDef):
+            last = node.body[-1]
+            return isinstance(last, ast.Pass) or is_blank(last)
+        if isinstance(node, ast.Assign | ast.Expr | ast.Return):
+            return isinstance(node.value, ast.Constant) and node.value.value in (..., None)
+        return isinstance(node, ast.Raise) and "NotImplementedError" in ast.unparse(node)
+
+    return any(map(is_blank, tree.body))
+
+
 def names(tree: ast.Module) -> tuple[set[str], set[str]]:
     """The names that the code defines, and those that it reads before defining them."""
     defined: set[str] = set()

@@ -60,7 +60,7 @@ class Targets:
 
     def name_of(self, node: Node) -> str:
         """A heading is given one only when something links to it."""
-        node.name = node.name or self._free(plain_text(node.children).lower())
+        node.name = node.name or self._free(plain_text(node.children))
         return node.name
 
     def _collect(self, nodes: list[Node], *, hidden: bool) -> None:
@@ -124,7 +124,7 @@ class Targets:
                     self.labelled.setdefault(value.lower(), target._replace(node=own))
 
     def _free(self, label: str) -> str:
-        name = stem = re.sub(r"[^\w-]+", "-", label).strip("-")[:80] or "section"
+        name = stem = re.sub(r"\W+", "-", label.lower()).strip("-")[:80].strip("-") or "section"
         number = 1
         while name in self._names:
             number += 1

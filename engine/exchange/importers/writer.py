@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import zip_longest
 from urllib.parse import quote
 
@@ -35,7 +36,7 @@ def _yaml(text: str) -> str:
 def _blocks(nodes: list[Node], gap: str = "\n\n") -> str:
     parts: list[str] = []
     follows_list = False
-    for node in nodes:
+    for node in _with_joined_solutions(nodes):
         if node.name and node.kind not in NAMED_KINDS:
             parts.append(_anchor(node))
         if written := _block(node):
@@ -45,6 +46,17 @@ def _blocks(nodes: list[Node], gap: str = "\n\n") -> str:
         if node.title and node.kind in ("table", "code", "cell"):
             parts.append(_marked("emphasis", _inline(node.title)))
     return gap.join(parts)
+
+
+def _with_joined_solutions(nodes: list[Node]) -> list[Node]:
+    joined: list[Node] = []
+    for node in nodes:
+        follows_one = joined and joined[-1].is_block("solution")
+        if follows_one and node.is_block("solution") and not (node.name or node.title):
+            joined[-1] = replace(joined[-1], children=joined[-1].children + node.children)
+        else:
+            joined.append(node)
+    return joined
 
 
 def _block(node: Node) -> str:

@@ -10,8 +10,8 @@ _REGION = re.compile(
 )
 _LINE = re.compile(r"#\s*(?:SOLUTION\b(\s+NO\s+PROMPT)?|(SEED)\s*$)")
 _PROMPT = re.compile(r"#\s*(BEGIN|END)\s+PROMPT\s*$")
-_IGNORED = re.compile(r"#\s*(?:(BEGIN|END)\s+)?IGNORE\s*$")
-_AUTOTEST = re.compile(r"\s*#+\s*(?:HASHED\s+)?AUTOTEST\b")
+_IGNORED = re.compile(r"#\s*(?:(BEGIN|END)\s+(?:IGNORE|PLUGIN(?: EXPORT)?)|IGNORE)\s*$")
+_AUTOTEST = re.compile(r"\s*#[#\s]*(?:HASHED\s+)?AUTOTEST\b")
 _TEST_CONFIG = re.compile(
     r"\A.*#\s*BEGIN\s*TEST\s*CONFIG(?s:(.*?))(?:\n.*#\s*END\s*TEST\s*CONFIG.*\n?|\Z)", re.I
 )

@@ -19,6 +19,9 @@ _OTTER_FENCE = re.compile(r"\s*```otter\s*\n(.*?)\n```\s*", re.DOTALL | re.IGNOR
 _OTTER_ONLY = re.compile(r"#\s*ASSIGNMENT\s+CONFIG|##\s*ignore\s*##", re.IGNORECASE)
 _OLD_QUESTION = re.compile(r"^```\s*\nBEGIN (?:QUESTION|ASSIGNMENT)\b.*?^```", re.DOTALL | re.M)
 _OLD_TEST = re.compile(r"\s*##?\s*(hidden\s+)?test\s*(?:##)?\s*\n", re.IGNORECASE)
+_HIDDEN_TEST = re.compile(
+    r"\s*(?:#+\s*(?:HIDDEN\b|(?i:hidden(?:\s+tests?)?)[\s#]*\n)|.*#\s*BEGIN\s*TEST\s*CONFIG)"
+)
 _GRADER = re.compile(r"^(?:import otter\b|grader\s*=\s*otter\.|grader\.\w+\().*\n?", re.MULTILINE)
 _PROSE_MAGIC = re.compile(r"\s*%%(?:markdown|latex|html)\b.*\n", re.IGNORECASE)
 _ANSWER_TAG = re.compile(
@@ -50,8 +53,10 @@ def _mapping(value: Any) -> dict[str, Any]:
 def _boundary(cell: Cell) -> re.Match[str] | None:
     fenced = _OTTER_FENCE.fullmatch(cell.text)
     text = (fenced[1] if fenced else cell.text).strip()
+    if cell.kind == "raw":
+        return _BOUNDARY.search(text)
     # One that was left as a cell of another kind still says where an answer is.
-    return _BOUNDARY.match(text) if fenced or cell.kind == "raw" or "\n" not in text else None
+    return _BOUNDARY.match(text) if fenced or "\n" not in text else None
 
 
 class CellReader:
@@ -82,8 +87,9 @@ class CellReader:
                 self._note(cell.place, "dropped the lines that are only for Otter")
         if not text.strip():
             return []
-        old_test = _OLD_TEST.match(text) if is_code and self.is_assignment else None
-        if is_code and ("TESTS" in self._inside or old_test):
+        marked_test = _OLD_TEST.match(text) if is_code and self.is_assignment else None
+        marked_test = marked_test or (_HIDDEN_TEST.match(text) if is_code else None)
+        if is_code and ("TESTS" in self._inside or marked_test):
             text, hidden = markers.otter_test(text)
             if hidden:
                 return self._hidden(cell, text, "it is a hidden test")
@@ -109,7 +115,7 @@ class CellReader:
         if "PROMPT" in self._inside and is_code:
             return [document.code(cell.place, text, "python")]
         nodes = self._plain(cell, text)
-        if is_code and ("TESTS" in self._inside or old_test or (grading.get("grade"))):
+        if is_code and ("TESTS" in self._inside or marked_test or (grading.get("grade"))):
             # What a test gives may be the answer.
             return [
                 document.code(cell.place, text, "python"),
