@@ -61,7 +61,11 @@ def read_document(text: str, path: Path, read: Reader) -> Source:
     def parse(path: Path, text: str, above: tuple[Path, ...]) -> Source:
         first_line = files[-1].first_line + files[-1].text.count("\n") + 2 if files else 1
         files.append(file := File(path, without_reserved(text), first_line))
-        tree, spans, _ = parse_source(file.text, path, first_line)
+        try:
+            tree, spans, _ = parse_source(file.text, path, first_line)
+        except CourseError as error:
+            own = (fault._replace(line=fault.line - first_line + 1) for fault in error.faults)
+            raise CourseError(*own) from None
         source = Source(file, tree, spans)
         for span in spans:
             if span.kind == "statement" and span.info in ("include", "import", "from", "extends"):

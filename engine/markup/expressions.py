@@ -27,6 +27,8 @@ class Expression(NamedTuple):
     """The outside names that its value can come from."""
     aliases: dict[str, tuple[str, ...]]
     """Those behind each of the lesson's own names in `text`. A macro's parameter has none."""
+    margin: str = ""
+    """The indent and quotation marks of its line."""
 
 
 class Expressions:
@@ -139,8 +141,8 @@ class Expressions:
         own = [name for name in names_read(node) if name in scope]
         text, words = self._spelt_out(text, own)
         aliases = {word: tuple(scope[word]) for word in words if word in scope}
-        line = self._template.tags[node.lineno].line
-        self.shown.append(Expression(text, line, tuple(self._roots(node, scope)), aliases))
+        tag, roots = self._template.tags[node.lineno], tuple(self._roots(node, scope))
+        self.shown.append(Expression(text, tag.line, roots, aliases, tag.margin))
         values = nodes.List([nodes.Name(name, "load") for name in aliases])
         return [nodes.Const(len(self.shown) - 1), self._read(node), values]
 

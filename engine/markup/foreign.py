@@ -40,12 +40,13 @@ _TEXT = re.compile(
       | (?P<draft>["']?(?i:draft)["']?[ \t]*+[:=][ \t]*+["']?(?i:true|yes|on)["']?[ \t]*+(?:\#.*)?$)
       | (?P<spaced_note>\[\^[^\]\n]*[ ][^\]\n]*+\]:)
       | (?P<fence>(?:```|~~~)\s*+py\w*+\s++run\b)
-      | (?P<display>\$\$[ \t]*+$)
+      | (?P<display>\$\$(?!\$))
       )
     | \{{(?P<role>[a-z][\w:-]*+)\}}`
     | (?<![\w@])@(?P<cross>(?:fig|tbl|eq|sec|thm|lem|cor|prp|exm|exr|def)-\w)
     | (?P<colons>:::)
-    | \\(?P<latex>val|label|cite[pt]?|(?:re)?newcommand|DeclareMathOperator|begin)\*?\{{""",
+    | \\(?P<latex>val|label|cite[pt]?|[cC]ref|autoref|emph|text(?:bf|it)|(?:sub)*section|footnote
+        |(?:re)?newcommand|DeclareMathOperator|begin)\*?\{{""",
     re.VERBOSE | re.MULTILINE,
 )
 _SIGNS = ("!!!", "???", "///", "::", "=", "8<", "raft", "RAFT", "[^", "`", "~~~", "$$", "@", "\\")
@@ -66,7 +67,12 @@ _ADVICE = {
 }
 _LATEX = {
     "val": "\\val works only in a formula. In prose, write {{ result }}.",
-    "begin": "this LaTeX environment is no whole formula. Put it in $$ … $$, or use a ::: block.",
+    "begin": "this is no formula's environment, or never ends. Check its \\end, or use a ::: block.",
+    "label": "\\label works only in a formula. Name a heading or a block with {#name} after it.",
+    **dict.fromkeys(("cref", "Cref", "autoref"), 'this is LaTeX. Write {{ ref("name") }}.'),
+    **dict.fromkeys(("emph", "textit", "textbf"), "this is LaTeX. Write *words* or **words**."),
+    **dict.fromkeys(("section", "subsection", "subsubsection"), "this is LaTeX. Write ## Heading."),
+    "footnote": "this is LaTeX. Write ^[the note].",
     **dict.fromkeys(("cite", "citep", "citet"), "this is a citation of LaTeX. Write [@key]."),
 }
 

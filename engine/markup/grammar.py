@@ -4,10 +4,11 @@ It reads a lesson twice. The source is read with a lexer, to learn what Jinja ma
 edition must cut. Jinja's output is read again, because a loop can write rows, items and blocks.
 """
 
+import contextlib
 import functools
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -140,7 +141,9 @@ class _State(StateBlock):
             while lexer and (span := lexer.next_span(self.eMarks[row], self.lines[row])):
                 later = range(row + 1, bisect_left(self.eMarks, span.stop) + 1)
                 is_last = span.kind == "line_break" and ends_text(row + 1)
-                if is_last or (later and self._is_cut_short(span, any(map(ends_text, later)))):
+                if is_last or self._is_cut_short(
+                    span, [each for each in later if ends_text(each)], later
+                ):
                     lexer.refuse(span)
                     continue
                 if later and self.quotes:
@@ -152,12 +155,20 @@ class _State(StateBlock):
         self.unread = row + 1
         return row + 1
 
-    def _is_cut_short(self, span: Span, crosses_blocks: bool) -> bool:
+    def _is_cut_short(self, span: Span, block_starts: list[int], later: range) -> bool:
         """Jinja's tags, comments and displayed formulas hold their lines, whatever these say."""
-        if self.parentType != "html":
-            return crosses_blocks and span.kind in ("code", "math")
-        inner_pre = span.text[:4].lower() == "<pre" and span.start != self.block_start
-        return span.kind == "code" or (crosses_blocks and (inner_pre or span.kind == "math"))
+        if self.parentType == "html":
+            inner_pre = span.text[:4].lower() == "<pre" and span.start != self.block_start
+            yields = inner_pre or span.kind == "math"
+            return bool(later and span.kind == "code") or bool(block_starts and yields)
+        if span.kind == "math":  # It may be wrapped before a sign, which then starts no list.
+            return not all(
+                row < self.lineMax
+                and self.sCount[row] >= self.blkIndent
+                and self.text_of(row)[:1] in ("+", "-", "*", ">")
+                for row in block_starts
+            )
+        return span.kind == "code" and bool(block_starts)
 
     def _without_quote_marks(self, text: str, rows: range) -> str:
         first, *rest = text.split("\n")
@@ -200,6 +211,8 @@ def _block_mark(state: _State, row: int, end: int, silent: bool) -> bool:
     if silent:
         return True
     kind, title = found[1].lower(), found[2].strip()
+    if state.blocks and kind in ("end", f"end{state.blocks[-1][0]}"):
+        raise state.fault(row, "a block ends with a bare :::. Drop the word after it.")
     if not kind and not state.blocks:
         raise state.fault(row, "this ::: closes no block. Remove it, or name a kind after it.")
     if not kind:
@@ -265,14 +278,29 @@ def _code(state: _State, row: int, end: int, silent: bool) -> bool:
     return True
 
 
+@contextlib.contextmanager
+def _at_own_indent(state: _State, row: int, silent: bool) -> Iterator[None]:
+    """Where indented text is prose, a list's items and a note's text count from its first line."""
+    indent = state.blkIndent
+    if state.indent_is_prose and state.sCount[row] - indent > 3 and not silent:
+        state.blkIndent = state.sCount[row]
+    yield
+    state.blkIndent = indent
+
+
+def _list(state: _State, row: int, end: int, silent: bool) -> bool:
+    if silent or not state.indent_is_prose:
+        return rules_block.list_block(state, row, end, silent)
+    with _at_own_indent(state, row, silent):
+        return rules_block.list_block(state, row, end, silent)
+
+
 def _footnote(state: _State, row: int, end: int, silent: bool) -> bool:
     if not state.src.startswith("[^", state.bMarks[row] + state.tShift[row]):
         return False
-    first, start, indent = len(state.tokens), state.block_start, state.blkIndent
-    if state.indent_is_prose:
-        state.blkIndent = max(indent, state.sCount[row])
-    found = footnote_def(state, row, end, silent)
-    state.blkIndent = indent
+    first, start = len(state.tokens), state.block_start
+    with _at_own_indent(state, row, silent):
+        found = footnote_def(state, row, end, silent)
     if found and not silent:
         state.tokens[first].meta["start"] = start
     return found
@@ -348,6 +376,7 @@ def _parser() -> MarkdownIt:
     ruler.before("table", "placed_block", _placed_block, always)
     ruler.at("table", _table, {"alt": ["paragraph", "reference"]})
     ruler.at("code", _code, always)
+    ruler.at("list", _list, {"alt": interrupts})
     ruler.before("reference", "footnote", _footnote, {"alt": ["paragraph", "reference"]})
     ruler.at("html_block", _html, {"alt": interrupts})
     ruler.at("paragraph", _paragraph)

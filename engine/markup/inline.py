@@ -168,7 +168,12 @@ def _converter(signs: tuple[str, ...]) -> _Converter:
         "note_mark": (176, lambda: _Named(r"\[\^([^\s\[\]]++)\]", md, "note-mark")),
         "note": (
             175,
-            lambda: _Named(rf"(?<!\[)\^\[{_BRACKETED}(?![(\[])", md, "note", as_typed=False),
+            lambda: _Named(
+                rf"(?<!\[)\^\[(?=[^\]]*?[^\W\d]{{3}}){_BRACKETED}(?![(\[])",
+                md,
+                "note",
+                as_typed=False,
+            ),
         ),
         "citation": (122, lambda: _Named(citation, md, "citation")),
         "link": (160, lambda: _Link(patterns.LINK_RE, md)),

@@ -26,6 +26,8 @@ _OPTION = re.compile(
 )
 _ANSWER_LINE = re.compile(rf"[\s>{SPAN_MARK}*+-]*+answer\**\s*+:", re.IGNORECASE)
 _WORDS_FIRST = re.compile(rf"[ \t>]*+[^{SPAN_RUNS_ON}]")
+_COMPUTED_NAME = re.compile(r"\{#[\w:.-]*+\{\{")
+_FRONT_MATTER = re.compile(r"\s*+---[ \t]*+\n\w++:")
 _PROSE = ("paragraph", "heading", "dt", "html", "block", "reply")
 
 Problem = tuple[int, str]
@@ -34,6 +36,11 @@ Problem = tuple[int, str]
 def mistakes(source: Source, own_blocks: Collection[str]) -> list[Fault]:
     problems = [problem for span in source.spans for problem in _in_span(span)]
     problems += _in_raw(source)
+    for span in source.spans:
+        if span.kind == "literal" and _COMPUTED_NAME.match(source.file.text, span.start):
+            problems.append((span.line, "a {#name} can't be computed. Type it out, or drop it."))
+    if source.file.first_line > 1 and _FRONT_MATTER.match(source.file.text):
+        problems.append((source.file.first_line, "only a lesson has front matter. Remove it."))
     problems += _in_node(source, source.tree, (*BLOCKS, *own_blocks), None)
     return [source.fault(line, message) for line, message in sorted(problems)]
 

@@ -15,7 +15,7 @@ _ENVIRONMENT = "|".join(map(re.escape, ENVIRONMENTS))
 # No body may hold its own opener, so that one left unclosed costs no more than the gap to the next.
 SPAN = re.compile(
     rf"""(?P<tag>\{{[{{%])
-    | (?P<attributes>\{{(?:\#[\w:.-]++(?=[\s}}])|:?[ ]?\.[a-z]|(?<=\)\{{)[ ]?[\w-]++=)
+    | (?P<attributes>(?<!\$)\{{(?:\#[\w:.-]++(?=[\s}}])|:?[ ]?\.[a-z]|(?<=\)\{{)[ ]?[\w-]++=)
         [^{{}}\n]*+(?<!\#)\}})
     | (?P<jinja_comment>\{{\#(?>(?:[^{{\#]++|(?!\{{\#|\#\}}).)*)\#\}})
     | (?P<comment><!(?=--)(?>(?:[^-]++|-(?!->))*)-->)|(?P<open_comment><!--)
@@ -24,6 +24,7 @@ SPAN = re.compile(
     | (?P<ticks>`{{1,20}}+)(?!`)
         (?P<code>(?>(?:[^`\n]++|{_NEXT_LINE}|(?!(?P=ticks)(?!`))`++)+))(?P=ticks)
     | \$\$(?P<dollars>(?=[ \t]*+\n)(?>(?:[^$\\\n]++|\\.|\$(?!\$)|{_ANY_LINE})+)
+        (?=\$\$[ \t]*+(?:\n|\Z))
         | (?>(?:[^$\\\n]++|\\.|\$(?!\$)|(?={_NEXT_LINE}){_ANY_LINE})+))\$\$
     | \\\[(?P<brackets>(?>(?:[^\\\n]++|\\[^\[\]]|(?={_NEXT_LINE}){_ANY_LINE})+))\\\]
     | (?P<environment>\\begin\{{(?P<name>{_ENVIRONMENT})\}}

@@ -14,6 +14,7 @@ from engine.markup.tree import NOTHING
 _BLOCKS = ("fence", "indented_code", "verbatim")
 _SILENT = ("statement", "jinja_comment")
 _MARGIN = re.compile(r"[ \t>]*+")
+_LIST_MARKS = re.compile(r"(?>(?:[ \t>]++|(?:[-*+]|\d{1,9}[.)])[ \t])*)")
 _REST_OF_LINE = re.compile(r"[ \t]*+\n")
 
 
@@ -22,6 +23,7 @@ class Tag(NamedTuple):
     """What stands between its braces."""
     line: int
     answer: int
+    margin: str
     file: int = 0
     """For an include or an import, the number of that file."""
 
@@ -108,17 +110,22 @@ class Template:
 
     def _include(self, span: Span, included: Source) -> None:
         """Included text is indented as its tag is, so that it stays in its list or quotation."""
-        source = self._source
-        before = source.file.text[source.line_starts[span.line - self._first_line] : span.start]
-        margin = re.sub(r"[^\s>]", " ", re.split(r"[^-\s>*+.)\d]", before, maxsplit=1)[0])
         self.sources.append(included)
         opener, closer = ("{%" + "-" * (span.text[2] == "-"), "-" * (span.text[-3] == "-") + "%}")
         if span.info == "include":
             opener, closer = (
-                f"{opener} filter _in_margin({margin!r}) %}}{{%",
+                f"{opener} filter _in_margin({self._margin(span)!r}) %}}{{%",
                 f"%}}{{% endfilter {closer}",
             )
         self._tag(span, opener, _inside(span), closer, len(self.sources) - 1)
+
+    def _margin(self, span: Span) -> str:
+        """What a further line needs, to stay in the same lists and quotations."""
+        source = self._source
+        marks = _LIST_MARKS.match(
+            source.file.text, source.line_starts[span.line - self._first_line]
+        )
+        return re.sub(r"[^\s>]", " ", marks[0]) if marks else ""
 
     def _embed(self, span: Span) -> None:
         number = len(self.embedded)
@@ -140,7 +147,13 @@ class Template:
         first = len(self.lines) + 1
         self._parts.append(f"{opener}\n{inside}{closer}")
         self.lines += range(span.line, span.line + inside.count("\n") + 1)
-        tag = Tag(" ".join(inside.removesuffix("-").split()), span.line, span.answer, file)
+        tag = Tag(
+            " ".join(inside.removesuffix("-").split()),
+            span.line,
+            span.answer,
+            self._margin(span),
+            file,
+        )
         self.tags |= dict.fromkeys(range(first, len(self.lines) + 1), tag)
 
     def _copy(self, start: int, stop: int) -> None:

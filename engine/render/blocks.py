@@ -96,8 +96,8 @@ class Blocks:
 
     def _heading(self, node: Node) -> str:
         page, level, anchor = self._page, int(node.info[1]), self._anchors[node]
-        heading = Heading(level, anchor, self._prose.plain(node.text))
-        html = self._prose.write(node.text).html
+        html, text = self._prose.write(node.text)
+        heading = Heading(level, anchor, " ".join(text.split()))
         self._references.add_heading(Target(heading.text, anchor))
         if level == 1 and not page.inventory.outline:
             self.title = html

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from engine.faults import suggest
 from engine.markup.lesson_text import BLOCKS, CALLOUTS, NUMBERED_THEOREMS, THEOREMS
+from engine.markup.placeholders import ID
 from engine.markup.tree import Node
 from engine.render import attributes
 from engine.render.model import Step, Target, Term
@@ -30,7 +31,7 @@ class _Head(NamedTuple):
     title: Markup
     text: str
     label: str
-    number: int
+    number: int | str
     anchor: str
 
 
@@ -48,6 +49,17 @@ class Containers:
         self._own = {name[len("blocks/") : -len(".html")].lower(): name for name in own}
 
     def write(self, node: Node) -> str:
+        first = len(self._page.inventory.anchors)
+        html = self._block(node)
+        # A course's own template may leave out the anchor that links and references need.
+        lost = (
+            ID + name
+            for name in self._page.inventory.anchors[first:]
+            if name in self._page.chosen_anchors
+        )
+        return "".join(f'<span id="{id}"></span>' for id in lost if id not in html) + str(html)
+
+    def _block(self, node: Node) -> str:
         page, kind = self._page, node.info
         if kind == "quiz":
             return self._quizzes.write(node)
@@ -99,14 +111,17 @@ class Containers:
         page, kind = self._page, node.info
         page.row = node.row
         typed, name = attributes.at_end(page, node.text)
-        text, number = self._prose.plain(typed), self._references.count(kind)
+        number, title = self._references.count(kind), self._prose.write(typed)
+        text = " ".join(title.text.split())
         numbered = kind in _NUMBERED or kind not in BLOCKS
         label = f"{kind.capitalize()} {number}" if numbered else kind.capitalize()
-        default = {"exercise": f"exercise {number}", "definition": f"term {text}"}.get(kind, "")
+        default = {
+            "exercise": f"exercise {number}",
+            "definition": f"term {self._prose.plain(typed)}",
+        }.get(kind, "")
         anchor = page.anchor(name or default, exact=bool(name)) if name or default else ""
         shown = label if kind in (*_NUMBERED, *THEOREMS) or not text else text
         self._references.add(name, Target(shown, anchor, str(number) if numbered else ""))
-        title = self._prose.write(typed)
         page.inventory.read(f"{label} {title.text}" if kind in _NUMBERED else title.text)
         return _Head(Markup(title.html), text, label, number, anchor)
 
@@ -117,7 +132,7 @@ class Containers:
                 page.line, "Jinja made this solution, so it was not cut. Type it as a block."
             )
             return ""
-        with page.inventory.unsearched():
+        with page.answer():
             head, body = self._head(node), self._write(node.children)
         anchor, edition = page.id(head.anchor), page.course.edition
         return page.part("solution", title=head.title, body=body, anchor=anchor, edition=edition)
@@ -133,7 +148,7 @@ class Containers:
         tabs = []
         for tab in inside:
             head = self._head(tab)
-            own = head.anchor or page.anchor(f"{anchor} {head.text}")
+            own = head.anchor or page.anchor(f"{anchor} {self._prose.plain(head.text)}")
             tabs.append(_Tab(head.title, self._write(tab.children), page.id(own)))
         page.inventory.assets.update(("textbook.css", "tabs.js"))
         return page.part("tabs", anchor=page.id(anchor), tabs=tabs)

@@ -1,16 +1,19 @@
 """Footnotes, numbered as they are cited. One that nothing cites is left out."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
 from markupsafe import escape
 
+from engine.faults import suggest
 from engine.markup.tree import Node
 from engine.render.links import site_address
 from engine.render.page import Page
 
 MOST_MARKS = 2_000
+_DEFINITION = re.compile(r"^[ \t>]*+\[\^[^\s\]]++\]:", re.MULTILINE)
 
 
 @dataclass
@@ -35,13 +38,18 @@ class Footnotes:
                 name = page.as_text(node.info)
                 first = self._defined.setdefault(name.casefold(), node)
                 if first is not node:
-                    _, line = page.lesson.text.place(page.lines[first.row])
-                    message = f"the footnote [^{name}] is defined at line {line} too. Rename one."
+                    file, line = page.lesson.text.place(page.lines[first.row])
+                    message = (
+                        f"[^{name}] is defined at {file.name}:{line} too. Rename one footnote."
+                    )
                     page.fault(page.lines[node.row], message)
 
     def mark(self, name: str) -> str | None:
-        """None if no footnote has this name."""
-        note = self._defined.get(name.casefold())
+        """None if no footnote has this name. In a lesson that has none, that is just text."""
+        page, note = self._page, self._defined.get(name.casefold())
+        if note is None and any(_DEFINITION.search(file.text) for file in page.lesson.text.files):
+            advice = suggest(name, self._defined, "Outside cut answers there are")
+            page.fault(page.line, f"no footnote [^{name}]. {advice} For text, write \\[^.")
         return self.mark_for(note, name) if note else None
 
     def mark_for(self, content: Node | Element, name: str = "") -> str:

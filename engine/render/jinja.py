@@ -139,7 +139,7 @@ def _round(value: Any, precision: int = 0, method: str = "common") -> Any:
     return jinja2.filters.do_round(value, precision, method)  # type: ignore[arg-type]
 
 
-def _in_margin(included: str, margin: str) -> Markup:
+def in_margin(included: str, margin: str) -> Markup:
     """The line of the tag has the margin already, and goes on after the included text."""
     return Markup(str(included).removesuffix("\n").replace("\n", f"\n{margin}"))
 
@@ -158,7 +158,7 @@ def environment() -> jinja2.Environment:
         lessons.filters[name] = _aware_of_formats(lessons.filters[name], name)
     for name in ("sum", "min", "max", "first", "last"):
         lessons.filters[name] = _over_values(lessons.filters[name], name)
-    lessons.filters |= {"round": _round, "_ordered": _ordered, "_in_margin": _in_margin}
+    lessons.filters |= {"round": _round, "_ordered": _ordered, "_in_margin": in_margin}
     # Equal inputs must give equal pages.
     del lessons.filters["random"], lessons.globals["lipsum"]
     return lessons

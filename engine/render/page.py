@@ -3,6 +3,7 @@
 import contextlib
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
@@ -60,13 +61,15 @@ class Page:
         self.row = 0
         """The one being written."""
         self.in_table = False
+        self.in_answer = False
         self.anonymous = False
         """True in a graded question's choices, where no value may say where it came from."""
         self.chosen_anchors: set[str] = set()
         """Those that the author gave with `{#name}`, which no other element gets."""
         self.reusable: Reusable = {}
         self._earlier = earlier
-        self._anchors: dict[str, int] = {}
+        self._anchors: set[str] = set()
+        self._repeats: Counter[str] = Counter()
 
     @property
     def line(self) -> int:
@@ -130,6 +133,14 @@ class Page:
         yield
         self.anonymous = before
 
+    @contextlib.contextmanager
+    def answer(self, condition: bool = True) -> Iterator[None]:
+        """For what search leaves out. With `condition`, students don't get it at all."""
+        before, self.in_answer = self.in_answer, self.in_answer or condition
+        with self.inventory.unsearched():
+            yield
+        self.in_answer = before
+
     def reused(self, make: Callable[..., Made], *arguments: str) -> Made:
         """For what is slow to make, and seldom changes when prose does."""
         key = make.__name__, *arguments
@@ -160,9 +171,9 @@ class Page:
             text = re.sub(r"[ -]+", "-", "".join(letters)).strip("-") or "section"
         anchor = text
         while anchor in self._anchors or (anchor in self.chosen_anchors and not exact):
-            self._anchors[text] = self._anchors.get(text, 1) + 1
-            anchor = f"{text}-{self._anchors[text]}"
-        self._anchors[anchor] = 1
+            self._repeats[text] += 1
+            anchor = f"{text}-{self._repeats[text] + 1}"
+        self._anchors.add(anchor)
         return anchor
 
     def id(self, anchor: str) -> str:

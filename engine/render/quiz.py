@@ -52,9 +52,10 @@ class Quizzes:
         page.inventory.assets.add("quiz.js")
         number = self._references.count("quiz")
         question = self._write(quiz.children)
-        choices = [self._choice(choice, keyed) for choice in quiz.parts("choice")]
+        choices = [self._choice(choice, keyed, quiz.is_graded) for choice in quiz.parts("choice")]
         hidden = Reply(Markup(), "", "", Markup())
-        replies = [self._reply(reply) if keyed else hidden for reply in quiz.parts("reply")]
+        with page.answer(quiz.is_graded):
+            replies = [self._reply(reply) if keyed else hidden for reply in quiz.parts("reply")]
         right = sum(bool(choice.right) for choice in choices)
         multiple = "multiple" in quiz.options or right > 1
         if len(replies) + bool(choices) != 1:
@@ -75,34 +76,26 @@ class Quizzes:
             edition=page.course.edition,
         )
 
-    def _choice(self, choice: Node, keyed: bool) -> Choice:
+    def _choice(self, choice: Node, keyed: bool, graded: bool) -> Choice:
         shown = [node for node in choice.children if node.kind != "why" and not node.is_comment]
         shown[0].tight = len(shown) == 1
         with self._page.anonymously(not keyed):
             html = self._write(shown)
         if not keyed:
             return Choice(html, None, Markup())
-        return Choice(html, bool(choice.text.strip()), self._why(choice.parts("why")))
+        with self._page.answer(graded):
+            return Choice(html, bool(choice.text.strip()), self._why(choice.parts("why")))
 
     def _why(self, nodes: list[Node]) -> Markup:
         """An explanation is typed as a quotation, and shown as plain text."""
-        inside = (
-            child for node in nodes for child in (node.children if node.kind == "why" else [node])
-        )
-        with self._page.inventory.unsearched():
-            return self._write(
-                child
-                for node in inside
-                for child in (node.children if node.kind == "quote" else [node])
-            )
+        return self._write(_opened(_opened(nodes, "why"), "quote"))
 
     def _reply(self, reply: Node) -> Reply:
         page = self._page
         page.row = reply.row
         line = page.line
         typed, within = [*WITHIN.split(reply.text, 1), ""][:2]
-        with page.inventory.unsearched():
-            answer = Markup(self._prose.write(typed).html)
+        answer = Markup(self._prose.write(typed).html)
         text, tolerance = self._prose.plain(typed), self._prose.plain(within)
         if not re.search(r"\d", text):  # in words
             text = " ".join(each.shown.value for each in page.found_in(typed) if each.shown)
@@ -121,6 +114,11 @@ class Quizzes:
         if not page.faults:
             page.fault(line, problem)
         return Reply(answer, "", "", why)
+
+
+def _opened(nodes: list[Node], kind: str) -> list[Node]:
+    """With the children of each node of this kind in its place."""
+    return [each for node in nodes for each in (node.children if node.kind == kind else [node])]
 
 
 def _number(text: str) -> Decimal | None:

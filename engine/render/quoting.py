@@ -15,7 +15,7 @@ from engine.markup.jinja_syntax import syntax_problem
 from engine.markup.placeholders import CLAIM_START, END, without_reserved
 from engine.markup.template import Template
 from engine.render.formulas import PageFormulas, with_values
-from engine.render.jinja import Missing, environment
+from engine.render.jinja import Missing, environment, in_margin
 from engine.render.model import Claim
 from engine.render.page import Embedded, Fragment, Page, result_named
 from engine.render.values import formats
@@ -104,6 +104,10 @@ class Quoting:
     def _explain(self, problem: str) -> str:
         if undefined := re.fullmatch(r"'(\w+)' is undefined", problem):
             return self._page.results.unknown_name(undefined[1], self._calls)
+        if macro := re.search(r"TemplateModule object' has no attribute '(\w+)'", problem):
+            return (
+                f'the imported file has no macro or `set` named "{macro[1]}". Check the spelling.'
+            )
         return problem if problem.endswith((".", "…")) else f"{problem}. Check the spelling."
 
     def _expression(self, number: int, own_values: list[Any]) -> Expression:
@@ -122,7 +126,10 @@ class Quoting:
         for embedded in self._page.found_in(shown):
             if not (embedded.expression or embedded.span):
                 embedded.expression = expression
-        return shown
+        # A block that a macro writes stays in the list or quotation where the macro is called.
+        return (
+            in_margin(shown, expression.margin) if expression.margin and ":::" in shown else shown
+        )
 
     def _shown(self, value: Any, expression: Expression) -> Markup:
         if isinstance(value, Missing):

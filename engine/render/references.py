@@ -33,13 +33,17 @@ class References:
         self._headings: dict[str, Target] = {}
         self._page = page
         self._find_elsewhere = find_elsewhere
-        self._counts: Counter[str] = Counter()
+        self._counts: Counter[tuple[str, bool]] = Counter()
         self._references: list[_Reference] = []
         self._filled: dict[int, Fragment] = {}
 
-    def count(self, kind: str) -> int:
-        self._counts[kind] += 1
-        return self._counts[kind]
+    def count(self, kind: str) -> int | str:
+        """The instructor's answers are numbered apart, so that the rest has the students' numbers."""
+        course = self._page.course
+        beside_students = course.edition == "instructor" and course.config.edition != "self-study"
+        apart = beside_students and self._page.in_answer
+        self._counts[kind, apart] += 1
+        return f"S{self._counts[kind, apart]}" if apart else self._counts[kind, apart]
 
     def add(self, name: str, target: Target, *, may_repeat: bool = False) -> None:
         if name and self._targets.setdefault(name, target) is not target and not may_repeat:
@@ -78,6 +82,11 @@ class References:
                 return Fragment(str(escape(name)), name)
         if not isinstance(target, Target):
             advice = suggest(name, self._targets or self._headings, "This page has")
+            if any(
+                re.search(rf"(?:\{{#|label\{{){re.escape(name)}[ }}]", f.text)
+                for f in self._page.lesson.text.files
+            ):
+                advice += " A name counts only outside cut answers, and a picture's only if it stands alone."
             problem = f'no figure or table, equation, block or heading is named "{name}". {advice}'
             self._page.fault(line, target or problem)
             return Fragment("", "")

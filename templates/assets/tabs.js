@@ -12,7 +12,7 @@
       });
     const tabs = panels.map((panel, n) => {
       panel.id ||= `${group.id}-panel-${n}`;
-      const tab = element("button", { role: "tab", id: `${panel.id}--tab`, "aria-controls": panel.id }, panel.firstElementChild.textContent);
+      const tab = element("button", { role: "tab", id: `${panel.id}--tab`, "aria-controls": panel.id }, ...panel.firstElementChild.cloneNode(true).childNodes);
       Object.assign(panel, { role: "tabpanel", tabIndex: 0 }).setAttribute("aria-labelledby", tab.id);
       tab.addEventListener("click", () => choose(n));
       tab.addEventListener("keydown", (event) => {

@@ -99,6 +99,24 @@ def test_where_a_block_ends(project, text, selector):
     assert "Outside." in page.text
 
 
+def test_a_list_may_be_indented_with_its_block(project):
+    page = article(project, "::: note\n    Do:\n\n    1. a\n       - b\n    2. c\n:::")
+    assert [words(item) for item in page.select("ol > li")] == ["a b", "c"]
+
+
+def test_a_formula_may_be_wrapped_before_a_sign(project):
+    page = article(project, "Text $a\n+ b$ and $x\n> 0$, 2^[n/2].\n\n- set $HOME\n- or PATH$")
+    assert [math.text for math in page.select("math")] == ["a+b", "x>0"]
+    assert [item.text for item in page.select("li")] == ["set $HOME", "or PATH$"]
+
+
+def test_a_block_from_a_macro_stays_in_its_list(project):
+    macro = "{% macro hint() %}\n::: tip\nLook.\n:::\n{% endmacro %}\n"
+    page = article(project, macro + "1. a\n   {{ hint() }}\n2. b")
+    assert [len(each.select("li")) for each in page.select("ol")] == [2]
+    assert page.select_one("li .tip")
+
+
 def test_raw_shows_braces_and_colons(project):
     page = article(project, "{% raw %}\n::: note\n*a* {{ b }} {% if %}\n{% endraw %}")
     assert words(page) == "::: note a {{ b }} {% if %}"
@@ -152,6 +170,12 @@ def test_a_faulty_lesson_is_no_draft(project):
         ("---\ndraft: true\n---", "very top"),
         ("[^a]: One.\n[^a]: Two.", "too"),
         ("Text <!-- unclosed", "-->"),
+        ("$$\na\n\nSome text.\n\n$$b$$", "never closed"),
+        ("$$a = 1$", "never closed"),
+        ("A[^nte].\n\n[^note]: One.", 'Did you mean "note"?'),
+        ("See \\cref{a}.", 'ref("name")'),
+        ("::: theorem {#t{{ 1 }}}\nText.\n:::", "computed"),
+        ("::: note\n::: end", "bare :::"),
         ("    ::: solution\n    Text.\n    :::", "students would see"),
         ("{% raw %}\n::: solution\nText.\n:::\n{% endraw %}", "students would see"),
     ],

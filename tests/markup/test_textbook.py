@@ -194,6 +194,34 @@ def test_a_fault_at_its_line(project, text, advice):
     assert advice in said
 
 
+def test_answers_move_no_number_of_the_page(project):
+    lemma = "::: lemma {#NAME}\n$$a \\label{e-NAME}$$\n:::\n"
+    inside, after = lemma.replace("NAME", "inside"), lemma.replace("NAME", "after")
+    text = f"::: solution\n{inside}{{{{ ref('inside') }}}} \\ref{{e-inside}}\n:::\n{after}"
+    project.lesson(text + "{{ ref('after') }} \\ref{e-after}").build()
+    project.build("--edition", "instructor")
+    pages = project.page(), project.page("one", "site-instructor")
+    assert [[link.text for link in page.select("article a")] for page in pages] == [
+        ["Lemma 1", "1"],
+        ["Lemma S1", "S1", "Lemma 1", "1"],
+    ]
+
+
+def test_a_chosen_name_wins_and_a_heading_reads_rightly_in_the_outline(project):
+    text = "## Mean\n\n::: theorem {#mean}\nA.\n:::\n\n## On {{ ref('mean') }} in $\\mathbb{R}$"
+    project.lesson(text).write({"templates/parts/theorem.html": "<div>{{ body }}</div>"}).build()
+    page = project.page()
+    assert page.find(id="mean").find_next("div").text == "A."
+    assert [link.text for link in page.select(".outline a")] == ["Mean", "On Theorem 1 in ℝ"]
+
+
+def test_a_negative_value_is_bracketed_where_a_formula_would_misread_it(project):
+    text = "$\\val{n}^2$ $2\\val{n}$ $x - \\val{n}$ $x = \\val{n}$ $\\approx \\val{n}$"
+    project.lesson(text, "@experiment\ndef n():\n    return -3").build()
+    shown = [math.text for math in project.page().select("math")]
+    assert shown == ["(-3)2", "2(-3)", "x−(-3)", "x=-3", "≈-3"]
+
+
 SHARED = {
     "01-one/lesson.md": """
         {% import "shared/macros.md" as macros %}
@@ -246,6 +274,7 @@ def test_shared_text_is_part_of_the_lesson(project):
         ("setup", "![A dot]", "{% if %}![A dot]", "setup.md:9: "),
         ("setup", "![A dot]", "It is 0.75. ![A dot]", "setup.md:9: typed"),
         ("setup", "![A dot]", "{% include 'setup.md' %}![A dot]", "setup.md:9: these files"),
+        ("setup", "![A dot]", ":::\n![A dot]", "setup.md:9: this :::"),
         ("macros", "2 * n", "n / 0", "macros.md:1: "),
     ],
 )

@@ -1,5 +1,6 @@
 """The formulas of one lesson."""
 
+import itertools
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -31,9 +32,10 @@ class Formulas:
         *,
         anchor: Callable[[str], str],
         reference: Callable[[str, bool], str],
+        next_number: Callable[[], object] | None = None,
     ) -> None:
         self._macros = Macros(macros)
-        self._numbering = Numbering(anchor)
+        self._numbering = Numbering(anchor, next_number or itertools.count(1).__next__)
         self._reference = reference
 
     def typeset(self, latex: str, *, display: bool, values: Sequence[str] = ()) -> Typeset:

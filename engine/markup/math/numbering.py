@@ -26,9 +26,9 @@ class Equation:
 
 
 class Numbering:
-    def __init__(self, anchor: Callable[[str], str]) -> None:
+    def __init__(self, anchor: Callable[[str], str], next_number: Callable[[], object]) -> None:
         self._anchor = anchor
-        self._count = 0
+        self._next_number = next_number
 
     def number(self, equation: Equation) -> tuple[Tag | None, list[Label]]:
         """A label always brings a number, since a reference to it must show one."""
@@ -36,6 +36,6 @@ class Numbering:
         if tag is None:
             if not (equation.numbered or equation.label_names):
                 return None, []
-            self._count += 1
-            tag = Tag(str(self._count), f"<mtext>({self._count})</mtext>")
+            number = self._next_number()
+            tag = Tag(str(number), f"<mtext>({number})</mtext>")
         return tag, [Label(name, tag.text, self._anchor(name)) for name in equation.label_names]
