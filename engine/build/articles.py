@@ -91,6 +91,7 @@ class _Renderer:
             templates.digest,
             course.config,
             course.edition,
+            course.holds_back,
             course.structure.identity,
             self._bibliography,
             self._raw_code(course.shared),
@@ -143,10 +144,11 @@ class _Renderer:
             raise CourseError(*error.faults, *page.faults) from None
         if page.reusable.keys() != earlier.keys():
             records.save(kept, (workspace.version, page.reusable))
-        verdicts = check_pins(page)
+        verdicts, unlisted = check_pins(page)
         jinja_in_math(page, text)
         typed = () if lesson.allows_typed_numbers else typed_numbers(page, text)
-        return article._replace(verdicts=verdicts, typed=typed, faults=tuple(page.faults))
+        faults = tuple(page.faults)
+        return article._replace(verdicts=verdicts, unlisted=unlisted, typed=typed, faults=faults)
 
     def _find_elsewhere(self, name: str) -> Elsewhere:
         course = self._course

@@ -193,6 +193,7 @@ def _notes(workspace: Workspace, plans: list[LessonPlan], practice: list[str]) -
 
 def _tally(prepared: Prepared) -> str:
     verdicts = Counter(v.status for article in prepared.articles for v in article.verdicts)
+    verdicts.update(status for article in prepared.articles for status in article.unlisted)
     if unseen := sum(pin.result in p.withheld for p in prepared.plans for pin in p.lesson.pins):
         verdicts["left for --edition instructor to check"] = unseen
     lessons = sum(lesson.numbered for lesson in prepared.course.lessons)

@@ -11,15 +11,19 @@ from engine.render.page import Page
 from engine.render.results import LessonResults
 from engine.render.values import formats, paths
 from engine.render.values.traced import show
+from engine.run.node import with_ancestors
 from engine.run.plain import Frame, Unquotable
 from engine.run.worker.number_types import Float32
 
 PASSED, FAILED, NOT_CHECKED = "passed", "failed", "not checked"
 
 
-def check_pins(page: Page) -> tuple[Verdict, ...]:
-    """The verdicts that this edition may publish. Each failure adds to `page.faults`."""
-    results, verdicts = page.results, []
+def check_pins(page: Page) -> tuple[tuple[Verdict, ...], tuple[str, ...]]:
+    """The verdicts that this edition may publish, and the status of each of the others.
+
+    Each failure adds to `page.faults`.
+    """
+    results, listed, unlisted = page.results, [], []
     quoted = {shown.path for shown in page.inventory.values}
     for pin in page.lesson.pins:
         cut = pin.result in page.lesson.text.answer_variables and not results.node(pin.result)
@@ -29,15 +33,22 @@ def check_pins(page: Page) -> tuple[Verdict, ...]:
         if problem:
             page.faults.append(Fault(page.lesson.pins_file, pin.line, problem))
         if verdict and (verdict.path in quoted or not _may_be_an_answer(page, pin.result)):
-            verdicts.append(verdict)
-    return tuple(verdicts)
+            listed.append(verdict)
+        elif verdict:
+            unlisted.append(verdict.status)
+    return tuple(listed), tuple(unlisted)
 
 
 def _may_be_an_answer(page: Page, result: str) -> bool:
-    """Where answers were cut, so may any part of a result that they use or the page does not."""
-    text = page.lesson.text
-    was_cut = text.has_answers and page.course.edition == "student"
-    return was_cut and (result in text.answer_names or result not in page.inventory.used)
+    """In this lesson or, where it comes from the course's shared code, in any other."""
+    if page.course.edition != "student":
+        return False
+    node = page.results.node(result)
+    experiments = (
+        each for each in with_ancestors(filter(None, [node])) if each.kind == "experiment"
+    )
+    shared = any(each.file.parent == page.course.root for each in experiments)
+    return page.lesson.text.has_answers or (shared and page.course.holds_back)
 
 
 def computed_value(results: LessonResults, pin: Pin) -> tuple[Any, str]:

@@ -69,6 +69,12 @@ class Course(NamedTuple):
     shared: FolderContents
     structure: Structure
 
+    @property
+    def holds_back(self) -> bool:
+        """Whether it has, or with --only may have, answers or drafts."""
+        read = sum(bool(lesson.slug) for lesson in self.lessons)
+        return read < len(self.slugs) or any(each.text.has_answers for each in self.lessons)
+
     def find(self, name: str) -> str | None:
         """The slug for `means` (if only one has that name), `basics/means` or `02-means`."""
         return self.structure.find(name)

@@ -48,7 +48,9 @@ def read_edition(
     answers = editions.find_answers(lesson)
     spans = editions.whole(lesson, answers)
     fences = _fences([span for span in editions.in_page_order(lesson, spans) if span.runs])
-    summary = LessonText(files, tuple(fences), (), (), (), any(answers.values()))
+    comments = (span for each in spans.values() for span in each if "comment" in span.kind)
+    has_answers = any(answers.values()) or any("{{" in span.text for span in comments)
+    summary = LessonText(files, tuple(fences), (), (), (), has_answers)
     choices = {span.line for source in lesson.walk() for span in editions.graded_choices(source)}
     try:
         template = Template(lesson, spans)

@@ -1,5 +1,6 @@
 """Find the nodes that hold answers, and cut them out of the student edition."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -19,6 +20,7 @@ class Answer(NamedTuple):
 
 Answers = dict[Source, list[Answer]]
 Spans = dict[Source, list[Span]]
+_MACRO_NAMES = re.compile(r"\b(?:caller|varargs|kwargs)\b")
 _LEFT_IN_ITS_PLACE = {"solution": NOTHING, "footnote": NOTHING, "key": " "}
 
 
@@ -89,6 +91,9 @@ def _cut(source: Source, answers: list[Answer]) -> Iterator[Span]:
     for answer in answers:
         yield from spans_between(source, position, answer.start)
         left, position = _LEFT_IN_ITS_PLACE.get(answer.kind, ""), answer.start
+        # Jinja lets a macro take one of these only if its body names it.
+        if names := sorted(set(_MACRO_NAMES.findall(source.file.text, answer.start, answer.stop))):
+            left += f"{{% set _ = [{', '.join(names)}] %}}"
         for kept in _outside_statements(source, answer):
             yield from (_text(left + "\n", position, kept.start, answer.line), kept)
             left, position = "", kept.stop

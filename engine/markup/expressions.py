@@ -13,6 +13,7 @@ from engine.markup.placeholders import END, LINE
 from engine.markup.template import Template
 
 _LONGEST_SPELLING = 300
+_COLLECTIONS = (nodes.List, nodes.Dict, nodes.Tuple)
 _NOT_READ = ("body", "else_", "target", "targets", "args")
 
 Scope = dict[str, list[str]]
@@ -27,6 +28,8 @@ class Expression(NamedTuple):
     """The outside names that its value can come from."""
     aliases: dict[str, tuple[str, ...]]
     """Those behind each of the lesson's own names in `text`. A macro's parameter has none."""
+    direct: tuple[str, ...] = ()
+    """The roots that it names itself."""
     margin: str = ""
     """The indent and quotation marks of its line."""
 
@@ -142,7 +145,8 @@ class Expressions:
         text, words = self._spelt_out(text, own)
         aliases = {word: tuple(scope[word]) for word in words if word in scope}
         tag, roots = self._template.tags[node.lineno], tuple(self._roots(node, scope))
-        self.shown.append(Expression(text, tag.line, roots, aliases, tag.margin))
+        direct = tuple(name for name in names_read(node) if name not in scope)
+        self.shown.append(Expression(text, tag.line, roots, aliases, direct, tag.margin))
         values = nodes.List([nodes.Name(name, "load") for name in aliases])
         return [nodes.Const(len(self.shown) - 1), self._read(node), values]
 
@@ -187,7 +191,9 @@ class Expressions:
     def _spell(self, node: nodes.Assign, scope: Scope) -> None:
         if isinstance(node.target, nodes.Name) and node.target.name != "_":
             self._assigned.add(node.target.name)
-            if self._bindings[node.target.name] == 1:
+            # Written out, a list or a dict would show the items that the page does not.
+            is_collection = any(isinstance(each, _COLLECTIONS) for each in within(node.node))
+            if self._bindings[node.target.name] == 1 and not is_collection:
                 typed = self._template.tags[node.lineno].text.partition("=")[2].strip()
                 text, _ = self._spelt_out(typed, names_read(node.node))
                 is_path = re.fullmatch(r"[\w.\[\]]+", text)

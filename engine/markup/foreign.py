@@ -40,6 +40,7 @@ _TEXT = re.compile(
       | (?P<draft>["']?(?i:draft)["']?[ \t]*+[:=][ \t]*+["']?(?i:true|yes|on)["']?[ \t]*+(?:\#.*)?$)
       | (?P<spaced_note>\[\^[^\]\n]*[ ][^\]\n]*+\]:)
       | (?P<fence>(?:```|~~~)\s*+py\w*+\s++run\b)
+      | (?P<two_colons>::[ \t]*+(?i:solution|quiz)\b)
       | (?P<display>\$\$(?!\$))
       )
     | \{{(?P<role>[a-z][\w:-]*+)\}}`
@@ -61,13 +62,14 @@ _ADVICE = {
     "spaced_note": "a footnote's name can't hold a space. Join its words with hyphens.",
     "fence": "this fence is read as part of the text or HTML above. Leave a blank line before it.",
     "display": "this $$ is never closed. End the formula with $$, or write \\$\\$.",
+    "two_colons": "a block opens and closes with three colons. Write :::.",
     "cross": 'this is a cross-reference of Quarto. Write {{ ref("name") }}.',
     # Shown as text, a solution's `:::` would publish the solution.
     "colons": "::: does not start its line, so it marks no block. Move it, or use backticks.",
 }
 _LATEX = {
     "val": "\\val works only in a formula. In prose, write {{ result }}.",
-    "begin": "this is no formula's environment, or never ends. Check its \\end, or use a ::: block.",
+    "begin": "this never ends, or is no formula. Check its \\end, or use a ::: block.",
     "label": "\\label works only in a formula. Name a heading or a block with {#name} after it.",
     **dict.fromkeys(("cref", "Cref", "autoref"), 'this is LaTeX. Write {{ ref("name") }}.'),
     **dict.fromkeys(("emph", "textit", "textbf"), "this is LaTeX. Write *words* or **words**."),

@@ -27,6 +27,7 @@ DEEPEST = 32
 MOST_BLOCKS = 20_000
 
 _BLOCK_MARK = re.compile(r":{3,}+\s*+(\S*+)\s*+(.*)")
+_LAST_COMMENT = re.compile(r"(?:<!--(?>(?:(?!<!--|-->).)*)-->|\{#(?>(?:(?!\{#|#\}).)*)#\})\s*+$")
 _CHOICE = re.compile(r"(?:[-*+]|\w[.)])?\s*+\[(\s*+[xX]?\s*+|\{\{.*?\}\})\](?!\()[ \t]*+")
 _REPLY = re.compile(r"answer\s*+:[ \t]*+", re.IGNORECASE)
 _UNDERLINE = re.compile(r"(?:=++|-++)[ \t]*+")
@@ -205,7 +206,8 @@ def _statements(state: _State, row: int, end: int, silent: bool) -> bool:
 
 
 def _block_mark(state: _State, row: int, end: int, silent: bool) -> bool:
-    found = _BLOCK_MARK.fullmatch(state.text_of(row))
+    text = state.text_of(row)
+    found = text[:3] == ":::" and _BLOCK_MARK.fullmatch(_LAST_COMMENT.sub("", text))
     if not found or state.is_code_block(row) or (state.lexer and state.lexer.raw_line):
         return False
     if silent:

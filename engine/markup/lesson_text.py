@@ -47,6 +47,7 @@ class LessonText(NamedTuple):
     answer_names: tuple[str, ...]
     """In the student edition, the names and strings that solutions and graded answers reach."""
     has_answers: bool
+    """Or a comment that quotes a result, as an exercise that is put aside does."""
     answer_variables: tuple[str, ...] = ()
     """In the student edition, the names that the fences of solutions give a value."""
 

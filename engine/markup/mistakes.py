@@ -22,19 +22,24 @@ _TICK = re.compile(
     rf"(?:^|[\s{SPAN_MARK}])[-*+]\s*+\[\s*+(?:[xX✓✔]\s*+\]|{SPAN_MARK}++\s*+\](?!\())"
 )
 _OPTION = re.compile(
-    r"\s*+(?:graded|multiple|tolerance|within|correct|key|explanation)\s*+[:=]", re.I
+    r"\s*+(?:graded|multiple|tolerance|within|correct|key|explanation)\s*+[:=]|\W*+graded\W*+$",
+    re.I,
 )
 _ANSWER_LINE = re.compile(rf"[\s>{SPAN_MARK}*+-]*+answer\**\s*+:", re.IGNORECASE)
 _WORDS_FIRST = re.compile(rf"[ \t>]*+[^{SPAN_RUNS_ON}]")
 _COMPUTED_NAME = re.compile(r"\{#[\w:.-]*+\{\{")
 _FRONT_MATTER = re.compile(r"\s*+---[ \t]*+\n\w++:")
+_SHOWN_AS_TYPED = {
+    "indented_code": "four spaces make it code. Drop them, or use a fence to show it as typed.",
+    "verbatim": "it is inside an HTML element such as <script>. Put that tag in backticks.",
+}
 _PROSE = ("paragraph", "heading", "dt", "html", "block", "reply")
 
 Problem = tuple[int, str]
 
 
 def mistakes(source: Source, own_blocks: Collection[str]) -> list[Fault]:
-    problems = [problem for span in source.spans for problem in _in_span(span)]
+    problems = [problem for span in source.spans for problem in _in_span(span, source.file.text)]
     problems += _in_raw(source)
     for span in source.spans:
         if span.kind == "literal" and _COMPUTED_NAME.match(source.file.text, span.start):
@@ -96,6 +101,8 @@ def _in_block(node: Node, kinds: Collection[str]) -> Iterator[str]:
                 yield f'unknown option "{option}". {suggest(option, QUIZ_OPTIONS)}'
         if not node.parts("choice", "reply"):
             yield 'this quiz has no answers. Add choices as "- [x] …", or "answer: …".'
+    elif node.info == "exercise" and node.text.lower() == "solution":
+        yield "students would see this exercise. For its answer, write ::: solution."
     elif node.info in ("definition", "tab") and not node.text:
         name = "Term" if node.info == "definition" else "Name"
         yield f"this {node.info} has no {name.lower()}. Write ::: {node.info} {name}."
@@ -122,7 +129,8 @@ def _in_quiz_text(source: Source, node: Node, prose: str) -> Iterator[Problem]:
 
 def _in_graded_choices(source: Source, quiz: Node) -> Iterator[Problem]:
     ticked = [choice for choice in quiz.parts("choice") if choice.text.strip().lower() == "x"]
-    if len(ticked) > 1 and "multiple" not in quiz.options:
+    branches = (span.info for span in spans_between(source, quiz.start, source.stop(quiz)))
+    if len(ticked) > 1 and "multiple" not in quiz.options and "else" not in branches:
         yield (
             source.line(ticked[1]),
             "a second choice is right. Open the quiz as ::: quiz multiple graded.",
@@ -140,7 +148,7 @@ def _lines_after(source: Source, choice: Node) -> Iterator[int]:
                 line = source.file.first_line + row
                 if row > choice.row and _WORDS_FIRST.match(text) and not _is_silent(source, row):
                     yield line
-        elif node.kind not in ("why", "code") and not node.is_block("solution"):
+        elif node.kind not in ("why", "code", "footnote") and not node.is_block("solution"):
             yield source.line(node)
 
 
@@ -160,13 +168,15 @@ def _is_half_indented(source: Source, note: Node, after: Node) -> bool:
     return after.kind != "footnote" and indent > own
 
 
-def _in_span(span: Span) -> Iterator[Problem]:
-    if span.kind == "indented_code" and (found := _ANSWER_BLOCK.search(span.text)):
-        problem = "indented by four spaces, this answer is code that students would see."
+def _in_span(span: Span, text: str) -> Iterator[Problem]:
+    if span.kind in _SHOWN_AS_TYPED and (found := _ANSWER_BLOCK.search(span.text)):
         line = span.line + span.text.count("\n", 0, found.end())
-        yield line, f"{problem} Drop the indent, or put it in a fence to show it as typed."
+        yield line, f"students would see this answer: {_SHOWN_AS_TYPED[span.kind]}"
     if span.kind != "fence":
         return
+    opener = re.escape(re.findall(r"`+|~+", text[span.start : span.start + 20])[0])
+    if _ANSWER_BLOCK.search(span.text) and re.search(rf"(?m)^\s*+{opener}\s?\w", span.text):
+        yield span.line, "this fence takes in an answer, and another fence's first line. Close it."
     language, *words = span.info.lower().split() or [""]
     if problem := foreign_fence(span.info.strip()):
         yield span.line, problem

@@ -11,6 +11,7 @@ from engine.faults import CourseError, Fault
 from engine.markup.edition_text import EditionText
 from engine.markup.grammar import Parsed, parse_output
 from engine.markup.placeholders import FORMULA, PLACEHOLDER, without_reserved
+from engine.markup.tree import NOTHING
 from engine.render.blocks import Blocks
 from engine.render.citations import Citations
 from engine.render.embedding import TypedSpans
@@ -99,7 +100,9 @@ def _listed_claims(
     page: Page, output: Output, made: "list[tuple[Claim, Expression]]", prose: Prose
 ) -> Iterator[Claim]:
     for number, row, markdown in output.claims:
-        if number < len(made) and not any(row in rows for rows in page.inventory.unlisted_rows):
+        only_an_answer = NOTHING in markdown and not markdown.replace(NOTHING, "").strip(" \t\n>")
+        unlisted = only_an_answer or any(row in rows for rows in page.inventory.unlisted_rows)
+        if number < len(made) and not unlisted:
             claim, expression = made[number]
             page.use(expression.roots)
             paragraphs = _BLOCK_MARKS.sub("", markdown).split("\n\n")

@@ -25,6 +25,7 @@ class PageFormulas:
         self._page, self._references = page, references
         self._written: set[Span] = set()
         self._line = 0
+        self._in_answer: Formulas | None = None
         self._formulas = Formulas(
             page.course.config.macros,
             anchor=lambda name: page.id(page.anchor(f"equation {name.replace(':', ' ')}")),
@@ -46,7 +47,7 @@ class PageFormulas:
             latex, markup = with_values(latex, [v.text.replace("%", r"\%") for v in placed]), []
         try:
             display = span.kind == "display_math"
-            typeset = self._formulas.typeset(latex, display=display, values=markup)
+            typeset = self._in_scope().typeset(latex, display=display, values=markup)
         except ValueError as error:
             page.fault(span.line, str(error))
             for name in _LABEL.findall(latex):  # Or each reference to it would be a fault too.
@@ -69,6 +70,13 @@ class PageFormulas:
                     self._formulas.typeset(span.text, display=span.kind != "math", values=values)
                 except ValueError as error:
                     self._page.fault(span.line, str(error))
+
+    def _in_scope(self) -> Formulas:
+        """An answer's macros stay in answers, so the rest reads the same in every edition."""
+        self._in_answer = (
+            (self._in_answer or self._formulas.branch()) if self._page.in_answer else None
+        )
+        return self._in_answer or self._formulas
 
     def _reference(self, name: str, bracketed: bool) -> str:
         return self._references.to(name, self._line, "({number})" if bracketed else "{number}")

@@ -135,6 +135,8 @@ class Article(NamedTuple):
     elsewhere: Mapping[str, Elsewhere] = {}
     """What its references into other lessons found."""
     verdicts: tuple[Verdict, ...] = ()
+    unlisted: tuple[str, ...] = ()
+    """The status of each expected value that students must not see."""
     typed: tuple[Fault, ...] = ()
     faults: tuple[Fault, ...] = ()
     key: str = ""

@@ -28,6 +28,7 @@ from engine.render.values.traced import (
     Text,
     show,
     traced,
+    untraced,
 )
 from engine.render.variables import Variables
 from engine.run.plain import Unquotable
@@ -53,6 +54,7 @@ class Quoting:
         self.claims: list[tuple[Claim, Expression]] = []
         self._page, self._template, self._expressions = page, template, expressions
         self._formulas = formulas
+        self._answer_names = set(page.lesson.text.answer_names)
         self._calls = calls | {"given": _given}
 
     def run(self) -> str:
@@ -113,12 +115,19 @@ class Quoting:
     def _expression(self, number: int, own_values: list[Any]) -> Expression:
         """Where one of the lesson's own names holds a result, that says more than its syntax."""
         expression = self._expressions.shown[number]
-        aliases = dict(expression.aliases)
+        # A name of the lesson's own may hold an answer beside what is shown of it.
+        hidden = self._answer_names
+        aliases = {
+            n: tuple(r for r in roots if r not in hidden) for n, roots in expression.aliases.items()
+        }
         for alias, value in zip(expression.aliases, own_values, strict=True):
             if not isinstance(value, Missing) and (path := getattr(value, "path", "")):
                 aliases[alias] = (result_named(str(path)),)
+        open_roots = (root for root in expression.roots if root not in hidden)
         behind = (root for roots in aliases.values() for root in roots)
-        return expression._replace(roots=(*expression.roots, *behind), aliases=aliases)
+        return expression._replace(
+            roots=(*expression.direct, *open_roots, *behind), aliases=aliases
+        )
 
     def _show(self, number: int, value: Any, own_values: list[Any]) -> Markup:
         expression = self._expression(number, own_values)
@@ -139,7 +148,7 @@ class Quoting:
         elif isinstance(value, Markup):
             return Markup(self._joined(value, expression))
         elif isinstance(value, Text | bool | int | float | None):
-            return self._value(show(value), expression)
+            return self._value(show(value), expression, show(untraced(value)).text)
         elif isinstance(value, Shown):
             return self._value(value, expression)
         elif isinstance(value, str) and _NUMERAL.fullmatch(value):  # as from "%.2f" | format(x)
@@ -175,7 +184,8 @@ class Quoting:
             embedded.expression = embedded.expression or (None if embedded.span else expression)
         return page.embed(Embedded(write, without_reserved(page.as_text(text))))
 
-    def _value(self, shown: Shown, expression: Expression) -> Markup:
+    def _value(self, shown: Shown, expression: Expression, as_a_choice: str = "") -> Markup:
+        """`as_a_choice` is its text where typed and computed values must look alike."""
         page, is_traced = self._page, bool(shown.path)
         source = _FORMAT_AT_END.sub("", expression.text)
         if not is_traced and _CONSTANT.fullmatch(source):
@@ -185,7 +195,10 @@ class Quoting:
         elif not is_traced:
             shown = shown._replace(path=_without_outer_brackets(source))
 
-        def write(_: Embedded) -> Fragment:
+        def write(embedded: Embedded) -> Fragment:
+            if page.anonymous and shown.given and as_a_choice:
+                embedded.shown = shown._replace(text=as_a_choice)
+                return page.place(as_a_choice)
             if not shown.finite and not page.in_table:
                 value = "NaN" if shown.value == "nan" else shown.value
                 advice = "Mend the experiment, or show it in a table."
@@ -213,7 +226,11 @@ class Quoting:
         holds = bool(condition)
         # A macro's parameter might hold anything that the page has.
         known = all(expression.aliases.values())
-        names = expression.roots if known else page.results.result_names()
+        names = (
+            (*expression.roots, *self._expressions.shown[number].roots)
+            if known
+            else page.results.result_names()
+        )
         on_practice_data = page.results.on_practice_data(names)
         self.claims.append((Claim(text, line, holds, has_else, on_practice_data, ""), expression))
         if not (holds or has_else or on_practice_data):

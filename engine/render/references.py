@@ -38,7 +38,7 @@ class References:
         self._filled: dict[int, Fragment] = {}
 
     def count(self, kind: str) -> int | str:
-        """The instructor's answers are numbered apart, so that the rest has the students' numbers."""
+        """The instructor's answers are numbered apart, so the rest has the students' numbers."""
         course = self._page.course
         beside_students = course.edition == "instructor" and course.config.edition != "self-study"
         apart = beside_students and self._page.in_answer
@@ -82,11 +82,9 @@ class References:
                 return Fragment(str(escape(name)), name)
         if not isinstance(target, Target):
             advice = suggest(name, self._targets or self._headings, "This page has")
-            if any(
-                re.search(rf"(?:\{{#|label\{{){re.escape(name)}[ }}]", f.text)
-                for f in self._page.lesson.text.files
-            ):
-                advice += " A name counts only outside cut answers, and a picture's only if it stands alone."
+            typed = re.compile(rf"(?:\{{#|label\{{){re.escape(name)}[ }}]")
+            if any(typed.search(file.text) for file in self._page.lesson.text.files):
+                advice += " Students can't reach one in a solution. A figure must stand alone."
             problem = f'no figure or table, equation, block or heading is named "{name}". {advice}'
             self._page.fault(line, target or problem)
             return Fragment("", "")

@@ -68,7 +68,7 @@ def _statements(source: bytes, package: str) -> tuple[Statement, ...]:
                 first -= 1
             last = node.end_lineno or first
             shares_line = first <= previous_end or (following and following.lineno <= last)
-            while first - 1 > previous_end and lines[first - 2].lstrip().startswith("#"):
+            while first - 1 > previous_end and lines[first - 2].startswith("#"):
                 first -= 1
             own = ast.unparse(node) if shares_line else "\n".join(lines[first - 1 : last])
             found.append(_statement(node, own, range(first, last + 1), package))
@@ -104,9 +104,12 @@ def _statement(node: ast.stmt, text: str, lines: range, package: str) -> Stateme
 
 
 def _globals(table: symtable.SymbolTable) -> Iterator[str]:
-    """A function's own variable is no mention of the global that has its name."""
-    in_function = isinstance(table, symtable.Function)
-    yield from (s.get_name() for s in table.get_symbols() if s.is_global() or not in_function)
+    """A function's own variable, or a class's field, is no mention of the global of its name."""
+    in_class = isinstance(table, symtable.Class)
+    for symbol in table.get_symbols():
+        at_top = table.get_type() == "module"
+        if at_top or symbol.is_global() or (in_class and symbol.is_referenced()):
+            yield symbol.get_name()
     for child in table.get_children():
         yield from _globals(child)
 

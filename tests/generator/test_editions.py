@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.site.sample import unpacked
 from tests.support import snapshot
 
 LESSON = """
@@ -105,6 +106,9 @@ def test_an_answer_key_gets_a_folder_of_its_own(course):
         "- ::: solution\n  Secret.",
         "Text ::: solution Secret. :::",
         "::: quiz graded\n{% if true %}- [x] Secret{% endif %}\n:::",
+        ":: solution\nSecret.\n::",
+        "::: exercise Solution\nSecret.\n:::",
+        "```python\nx\n\n::: solution\nSecret.\n:::\n\n```python\ny\n```",
         "::: quiz gradded\n- [x] Secret\n:::",
     ],
 )
@@ -203,3 +207,39 @@ def test_a_set_or_a_macro_that_only_a_solution_uses_is_cut_with_it(course):
     assert course.lesson(text).build().ran == ["r"]
     course.build("--edition", "instructor")
     assert course.values("one", "site-instructor")["secret % 100"] == "53"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{% for q, a in [('Twice?', secret)] %}{{ q }}\n::: solution\n{{ a }}\n:::\n{% endfor %}",
+        "{% set k = {'n': r.shown * 2, 'a': 7553} %}{{ k.n }}\n::: solution\n{{ k.a }}\n:::",
+        "{% claim secret == 7553 %}\n::: solution\nSo.\n:::\n{% endclaim %}",
+        "{% macro key() %}\n::: solution\n{{ caller() }}\n:::\n{% endmacro %}\n"
+        "{% call key() %}{{ secret }}{% endcall %}",
+        "{{ r.shown }}\n<!--\n::: solution\n{{ secret }}\n:::\n-->",
+        "{{ r.shown }}\n::: solution <!-- week 3 -->\n{{ secret }}\n::: {# done #}",
+    ],
+)
+def test_jinja_around_an_answer_publishes_nothing_of_it(course, text):
+    course.lesson(text).build()
+    everything = b"".join(unpacked(course.site).values())
+    assert [word for word in (b"7553", b"def secret") if word in everything] == []
+
+
+def test_a_shared_result_is_not_listed_for_the_sake_of_another_lesson(project):
+    shared = (
+        "from engine import experiment\n@experiment\ndef r():\n    return dict(a=1, b=9000 + 7)"
+    )
+    project.write({"fixtures.py": shared}).lesson("{{ r.a }}", expected="r.a = 1\nr.b = 9007")
+    run = project.lesson("::: quiz graded\nanswer: {{ r.b }}\n:::", name="02-two").build()
+    assert "2 passed" in run.out
+    assert not any(b"9007" in content for content in unpacked(project.site).values())
+
+
+def test_typed_and_computed_choices_look_alike(course):
+    choices = "- [ ] {{ given(4.0) }}\n- [x] {{ r.shown * 1.0 }}\n- [ ] {{ given(6.0) }}"
+    course.lesson(f"::: quiz graded\n{choices}\n:::").build()
+    assert [str(each) for each in course.page().select(".choices span")] == [
+        f"<span>{number}</span>" for number in (4, 5, 6)
+    ]

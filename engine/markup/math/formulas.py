@@ -1,5 +1,6 @@
 """The formulas of one lesson."""
 
+import copy
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
@@ -37,6 +38,12 @@ class Formulas:
         self._macros = Macros(macros)
         self._numbering = Numbering(anchor, next_number or itertools.count(1).__next__)
         self._reference = reference
+
+    def branch(self) -> "Formulas":
+        """One that starts with the same macros, and keeps its own to itself."""
+        other = copy.copy(self)
+        other._macros = self._macros.copy()
+        return other
 
     def typeset(self, latex: str, *, display: bool, values: Sequence[str] = ()) -> Typeset:
         """`values` holds the HTML of each `\\val`. Raises ValueError with the next step."""

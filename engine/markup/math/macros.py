@@ -100,6 +100,11 @@ class Macros:
             self._macros["\\" + name.removeprefix("\\")] = _from_body(body)
         self._has_environments = False
 
+    def copy(self) -> "Macros":
+        other = Macros({})
+        other._macros, other._has_environments = dict(self._macros), self._has_environments
+        return other
+
     def expand(self, tokens: list[str]) -> list[str]:
         """Takes in the definitions and replaces the macros. Returns `tokens` if there are none."""
         if (
