@@ -10,7 +10,7 @@ from engine.faults import CourseError, Fault, raise_faults
 from engine.markup import editions
 from engine.markup.document import Reader, Source, read_document
 from engine.markup.expressions import Expressions
-from engine.markup.fence_code import python_tree
+from engine.markup.fence_code import names_made, names_read, python_tree
 from engine.markup.jinja_syntax import InvalidJinja
 from engine.markup.lesson_text import Fence, LessonText
 from engine.markup.mistakes import mistakes
@@ -58,7 +58,7 @@ def read_edition(
         if for_students and summary.has_answers:
             hidden = _answer_names(choices, expressions, fences)
             public = tuple(fence for fence in fences if not fence.in_answer)
-            made = {name for f in fences if f.in_answer for name in _names_made(f.code)}
+            made = {name for f in fences if f.in_answer for name in names_made(f.code)}
             summary = summary._replace(
                 fences=public,
                 answer_names=tuple(sorted(hidden)),
@@ -103,8 +103,8 @@ def _fences(spans: list[Span]) -> list[Fence]:
                 in_functions.update(n.id for n in ast.walk(node) if isinstance(n, ast.Name))
         if on_the_page >= 0:
             above = fences[on_the_page]
-            changed = _names_made(span.text)  # `total += 1` reads it too.
-            read = {*above.answers_read, *_names_read(span.text), *changed, *in_functions}
+            changed = names_made(span.text)  # `total += 1` reads it too.
+            read = {*above.answers_read, *names_read(span.text), *changed, *in_functions}
             fences[on_the_page] = above._replace(answers_read=tuple(sorted(read)))
     return fences
 
@@ -112,7 +112,7 @@ def _fences(spans: list[Span]) -> list[Fence]:
 def _answer_names(
     choices: set[int], expressions: Expressions | None, fences: Iterable[Fence]
 ) -> set[str]:
-    names = {name for fence in fences if fence.in_answer for name in _names_read(fence.code)}
+    names = {name for fence in fences if fence.in_answer for name in names_read(fence.code)}
     if not expressions:
         return names
     in_choices = (shown.roots for shown in expressions.shown if shown.line in choices)
@@ -122,27 +122,10 @@ def _answer_names(
 def _hidden_answers(text: LessonText, on_the_page: set[str]) -> Iterator[Fault]:
     """`hide-code` hides a fence from the page, but not from the students' notebook."""
     hidden = [fence for fence in text.fences if "hide-code" in fence.flags and text.answer_names]
-    public = {name for fence in text.fences if hidden for name in _names_read(fence.code)}
+    public = {name for fence in text.fences if hidden for name in names_read(fence.code)}
     only_answers = set(text.answer_names) - public - on_the_page
     for fence in hidden:
-        for name in sorted(only_answers.intersection(_names_made(fence.code))):
+        for name in sorted(only_answers.intersection(names_made(fence.code))):
             problem = f"only an answer uses {name}, and the students' notebook would show it."
             advice = "Compute it in an @experiment, or in a fence inside the solution."
             yield Fault(*text.place(fence.line), f"{problem} {advice}")
-
-
-def _names_read(code: str) -> Iterator[str]:
-    for node in ast.walk(python_tree(code)):
-        if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
-            yield node.id if isinstance(node, ast.Name) else node.attr
-
-
-def _names_made(code: str) -> Iterator[str]:
-    waiting: list[ast.AST] = [python_tree(code)]
-    for node in waiting:
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            yield node.name
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            yield node.id
-        else:
-            waiting += ast.iter_child_nodes(node)

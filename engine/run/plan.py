@@ -5,7 +5,7 @@ from typing import NamedTuple
 from engine.course.reader import Course, Lesson
 from engine.course.scan import Definition, Parameter
 from engine.faults import CourseError, Fault, raise_faults, suggest
-from engine.markup.fence_code import as_python
+from engine.markup.fence_code import as_python, names_taken
 from engine.markup.lesson_text import Fence
 from engine.options import Options
 from engine.run.graph import Graph, Planning
@@ -132,12 +132,15 @@ def _fences(
         digest(fences),
         lambda: "".join(f"{digest(f)!r}\n{as_python(f.code)}\n" for f in fences).encode(),
     )
-    parameters = tuple(
-        Parameter(name, None)
+    named = [
+        name
         for name in module.scan.read_names
         if name in planning.course.config.data
         or (name in scope and scope[name].definition.kind != "chart")
-    )
+    ]
+    # A variable that only shares an answer's name must not bring that answer's code to students.
+    taken = names_taken(fence.code for fence in running) if named else set()
+    parameters = tuple(Parameter(name, None) for name in named if name in taken)
     definition = Definition(FENCES, "cells", running[0].line, parameters)
     return Defined(definition, module, search_of(planning.course, lesson))
 

@@ -243,3 +243,21 @@ def test_typed_and_computed_choices_look_alike(course):
     assert [str(each) for each in course.page().select(".choices span")] == [
         f"<span>{number}</span>" for number in (4, 5, 6)
     ]
+
+
+@pytest.mark.parametrize(
+    ("code", "takes_it"),
+    [
+        ("secret = 3\nsecret + 1", False),
+        ("def f(secret):\n    return secret", False),
+        ("[secret for secret in range(2)]", False),
+        ("for secret in [1]:\n    print(secret)", False),
+        ("secret = secret + 1", True),
+        ("secret += 1", True),
+        ("def f(secret=secret):\n    return secret", True),
+        ("if False:\n    secret = 1\nsecret", True),
+    ],
+)
+def test_a_fence_takes_an_experiment_only_if_it_may_read_it(course, code, takes_it):
+    course.lesson(f"```python run\n{code}\n```\n\n::: solution\n{{{{ secret }}}}\n:::").build()
+    assert any(b"def secret" in content for content in unpacked(course.site).values()) == takes_it
