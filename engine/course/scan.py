@@ -73,6 +73,8 @@ def scan_source(source: bytes | str) -> Scan:
                 else:
                     definitions.append(_definition(function, kind))
     names = {node.id for node in nodes if isinstance(node, ast.Name) and type(node.ctx) is ast.Load}
+    changed = (node.target for node in nodes if isinstance(node, ast.AugAssign))
+    names |= {target.id for target in changed if isinstance(target, ast.Name)}
     attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
     return Scan(
         digest=tree_digest,
