@@ -132,23 +132,27 @@ def test_what_may_be_an_answer_is_hidden(project):
         markdown("First public.\n\n<details><summary>Show the answer</summary>\n\nsecret4"),
         markdown("secret5\n\n</details>"),
         code("# Solution\n'secret6'"),
+        markdown("- Why? *Answer*: secret9\n- How?\n  Solution: secret10"),
         markdown("## Solution to exercise 2\n\nsecret7\n\n### Why\n\nsecret8"),
         markdown("## Solution methods\n\nSecond public. The answer: it depends."),
     ]
     imported(project, "one.ipynb", cells)
-    assert texts(project, "p")[-2:] == ["First public.", "Second public. The answer: it depends."]
-    assert_hidden(project, 8)
+    assert {"First public.", "Second public. The answer: it depends."} <= {*texts(project, "p")}
+    assert texts(project, "li") == ["Why?", "How?"]
+    assert_hidden(project, 10)
 
 
 def test_copied_modules_and_linked_data_stay_back_until_they_are_listed(project):
     cells = [
         code("import config\nfrom solutions import f\nprint(f() + len(config.KEY))"),
         markdown('Get [the rows](rows.csv), or <a href="rows.csv">these</a>.'),
+        markdown("[Marked](answers.pdf)"),
     ]
     others = {
         "config.py": "KEY = 'canary1'",
         "solutions.py": "def f():\n    return len('canary2')",
         "rows.csv": "canary3",
+        "answers.pdf": "canary4",
     }
     assert 'public = ["01-one/rows.csv"]' in imported(project, "one.ipynb", cells, **others)
     assert "canary" not in published(project)
@@ -301,6 +305,9 @@ def test_a_book_keeps_its_shape_and_its_references(project, book):
     assert "Ito (1999) (none)" in project.page("a").main.text
     assert project.page("a").title.text.startswith("Short")
     assert texts(project, "h1", "") == ["Page intro"]
+    before = snapshot(project.course)
+    assert "is taken" in project.fail("import", project.folder / "old")
+    assert snapshot(project.course) == before
 
 
 def test_myst_solutions_are_hidden_however_they_are_written(project):
@@ -380,7 +387,7 @@ def test_myst_directives_and_roles(project):
     It is big.
     ```
     ::::{tab-set}
-    :::{tab-item} Left
+    :::{tab-item} <b>Left
     ```{hint} Look up.
     ```
     :::

@@ -1,6 +1,7 @@
 """Hide what looks like an answer, though no tool has marked it as one."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 from engine.exchange.importers import document
@@ -42,6 +43,10 @@ def _hide(page: Page, nodes: list[Node]) -> None:
     position = 0
     while position < len(nodes):
         node = nodes[position]
+        if node.kind == "paragraph" and (cut := _answer_within(node.children)):
+            rest = node.children[cut:]
+            nodes.insert(position + 1, document.paragraph(rest[0].place, rest))
+            node.children = node.children[:cut]
         if node.is_block("solution"):
             pass
         elif end := _end_of_answer(nodes, position):
@@ -51,6 +56,17 @@ def _hide(page: Page, nodes: list[Node]) -> None:
         elif node.kind not in ("paragraph", "heading", "table"):
             _hide(page, node.children)
         position += 1
+
+
+def _answer_within(inline: list[Node]) -> int:
+    """Where "Answer:" starts a later line of a paragraph, or is stressed in it. 0 if nowhere."""
+    for position, (before, node) in enumerate(pairwise(inline), 1):
+        starts_line = before.kind == "line_break" or before.text == "\n"
+        if starts_line or node.kind in ("strong", "emphasis"):
+            found = _OPENING.match(plain_text(inline[position : position + 4]))
+            if found and found[0].endswith(":") and plain_text(inline[:position]):
+                return position
+    return 0
 
 
 def _as_solution(nodes: list[Node], first: Node) -> Node:

@@ -88,7 +88,9 @@ class Layout:
     def add_course(self, contents: Contents) -> None:
         entries = list(contents.entries)
         if contents.home and (self._start != self.root or (self.root / "index.md").exists()):
-            entries.insert(0, Entry(contents.home))
+            # A second import of one course adds nothing.
+            if not any(map(self._is_taken, entries)):
+                entries.insert(0, Entry(contents.home))
         elif contents.home and (home := self._read.pop(contents.home, None)):
             self._place(home, "index.md")
         for entry in contents.pages:
@@ -105,6 +107,10 @@ class Layout:
             if page and (folder := self._top_folder(self._free("", self._name(page)))):
                 page.part = entry.part
                 self._add_lesson(page, entry, folder, contents)
+
+    def _is_taken(self, entry: Entry) -> bool:
+        page = self._read.get(entry.file) if entry.file else None
+        return bool(page and any(self._start.glob(f"[0-9]*-{name_slug(self._name(page))}/")))
 
     def _add_lesson(self, page: Page, entry: Entry, folder: str, contents: Contents) -> None:
         self._place(page, f"{folder}/lesson.md")

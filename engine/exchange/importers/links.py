@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from engine.exchange.importers import document
+from engine.exchange.importers.answers import SAYS_ANSWER
 from engine.exchange.importers.copies import Copies, refusal, shared_path
 from engine.exchange.importers.document import Cited, Node, plain_text
 from engine.exchange.importers.escaping import escape
@@ -112,7 +113,8 @@ class Links:
     def _file(self, typed: str, place: Place) -> str | None:
         page = self._page
         file = find_file(page, typed, place)
-        if address := file and Pictures(page, self._copies).copy(file):
+        is_open = file and not SAYS_ANSWER.search(file.name)
+        if address := file and is_open and Pictures(page, self._copies).copy(file):
             return address
         if not file or refusal(page, file):
             return None

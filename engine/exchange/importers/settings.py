@@ -80,7 +80,9 @@ class Settings:
                     self._summary.note(place, f"dropped this entry: {fault.message}")
 
     def add_course(self, contents: Contents, pages: list[Page]) -> None:
-        for key in ("title", "description", "language"):
+        if title := contents.title or next((page.title for page in pages if not page.slug), ""):
+            self._toml.setdefault("title", title)
+        for key in ("description", "language"):
             if value := getattr(contents, key):
                 self._toml.setdefault(key, str(value))
         self._extend("pages", [page.file for page in pages if page.slug and not page.folder])

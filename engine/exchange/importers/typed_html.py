@@ -53,7 +53,9 @@ class TypedHtml:
             if not _COMMENT.fullmatch(node.text):
                 node.text = self._markup(node)
         elif node.kind == "block":
+            depth = len(self._open)
             self._inside(node.title)
+            node.title += [Node("tag", node.place, self._close(depth))] * bool(node.title)
             self.clean(node.children)
         elif self._skipped and node.kind in ("text", "code_span", "math"):
             node.become(document.text(node.place, ""))
