@@ -370,6 +370,7 @@ def test_myst_directives_and_roles(project):
     % A remark.
 
     In {{ town }}, {numref}`Fig. %s <map>`, {prf:ref}`big`, {term}`weir`, {eq}`sum`, {{ loop }}.
+    See {numref}`depths`.
 
     ```{figure} map.*
     :name: map
@@ -399,6 +400,7 @@ def test_myst_directives_and_roles(project):
     ::::
     ```{list-table} Depths
     :header-rows: 1
+    :name: depths
     * - River
       - Depth
     * - Cam | Granta
@@ -426,10 +428,17 @@ def test_myst_directives_and_roles(project):
     """
     others = {"map.png": "map", "part.md": "Not this.\n% from here\nIncluded."}
     out = imported(project, "one.md", text, **others)
-    assert "one.md:58: dropped the directive odd" in out
+    assert "one.md:60: dropped the directive odd" in out
     paragraphs = texts(project, "p")
-    assert "In Ely, Figure 1, Theorem 1, weir, (1), {{ loop }}." in paragraphs
-    assert {"Look up.", "Included.", "A low dam.", "It is 0.67, or 20.", "Kept."} <= {*paragraphs}
+    assert "In Ely, Figure 1, Theorem 1, weir, (1), {{ loop }}. See Table 1." in paragraphs
+    assert {
+        "Table 1. Depths",
+        "Look up.",
+        "Included.",
+        "A low dam.",
+        "It is 0.67, or 20.",
+        "Kept.",
+    } <= {*paragraphs}
     assert texts(project, "th") + texts(project, "td")[:1] == ["River", "Depth", "Cam | Granta"]
     assert texts(project, "figcaption em") == ["map"]
     page = project.page().main.text

@@ -4,13 +4,14 @@ import os
 import posixpath
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
 from engine.exchange.importers import document
 from engine.exchange.importers.answers import SAYS_ANSWER
 from engine.exchange.importers.copies import Copies, refusal, shared_path
-from engine.exchange.importers.document import Cited, Node, plain_text
+from engine.exchange.importers.document import Cited, Node, walk
 from engine.exchange.importers.escaping import escape
 from engine.exchange.importers.layout import Page
 from engine.exchange.importers.pictures import REMOTE, Pictures, find_file
@@ -159,20 +160,24 @@ class Links:
             node.become(Node("syntax", node.place, spelt))
             return
         name = f"equation-{name}" if aim.kind == "math" else name
-        words = (
-            page.title
-            if is_top
-            else plain_text(aim.children if aim.kind == "heading" else aim.title)
-        )
         address = (
             f"#{name or 'top'}"
             if is_here
             else self._page.address(page.file) + f"#{name}" * bool(name)
         )
-        label = node.children or [
-            document.text(node.place, words or _NOUNS.get(aim.kind, "this passage"))
-        ]
+        label = node.children or self._label(target, node.place)
         node.become(document.link(node.place, address, label, node.options.get("tooltip", "")))
+
+    def _label(self, target: Target, place: Place) -> list[Node]:
+        """For a link that has no text of its own."""
+        page, aim = target.page, target.node
+        titled = page.heading if aim.kind == "page" and not page.document.title else aim
+        inline = titled.children if titled and titled.kind == "heading" else aim.title
+        if number := self._index.targets[page].numbers.get(aim):
+            return [document.text(place, number)]
+        leaves = [replace(n) for n in walk(inline) if n.kind in ("text", "code_span", "math")]
+        words = page.title if aim.kind == "page" else _NOUNS.get(aim.kind, "this passage")
+        return leaves or [document.text(place, words)]
 
     def _drop(self, node: Node, reason: str, words: str = "") -> None:
         self._page.source.note(node.place, f"dropped the link to {node.text[:80]}, {reason}")

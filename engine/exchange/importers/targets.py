@@ -42,6 +42,8 @@ class Targets:
         self._page = page
         self._names = {"top"}
         self._collect(page.document.nodes, hidden=False)
+        self.numbers = _number_captions(page)
+        """Such as "Table 2", for what a lesson does not number by itself."""
 
     def at(self, anchor: str) -> Target | None:
         """Each tool spells a heading's anchor in its own way, so only letters and digits count."""
@@ -136,6 +138,20 @@ class Targets:
 def name_to_keep(name: str, title: list[Node], page_text: str) -> str:
     """A tool names every heading. One that only spells the title is found without being written."""
     return name if f"#{name}" in page_text or _letters(name) != _letters(plain_text(title)) else ""
+
+
+def _number_captions(page: Page) -> dict[Node, str]:
+    nodes = list(walk(page.document.nodes))
+    # A build numbers pictures as figures, so outputs can share that word only with none.
+    has_figures = any(node.kind == "figure" for node in nodes)
+    words = {"table": "Table", "code": "Listing", "cell": "Output" if has_figures else "Figure"}
+    numbers = {}
+    for kind, word in words.items():
+        named = (node for node in nodes if node.kind == kind and node.name and node.title)
+        for number, node in enumerate(named, 1):
+            numbers[node] = f"{word} {number}"
+            node.title.insert(0, Node("text", node.place, f"{word} {number}. "))
+    return numbers
 
 
 def _letters(text: str) -> str:
