@@ -83,6 +83,16 @@ def test_without_nav_the_folders_give_the_order(project):
     assert "Bread" in project.page("").title.text
 
 
+def test_a_page_may_have_the_name_of_its_section(project):
+    config = "nav: [index.md, {Rye: [rye.md, one.md]}]"
+    text = "# One\n\n[Back](rye.md)\n\n<!-- no term -->\n\n:   !!! note\n\n        Sour."
+    page(project, text, config, {"docs/rye.md": "# Rye flour"})
+
+    main = project.page("rye/one").main
+    assert main.find("a", string="Back")["href"] == "../rye/index.html"
+    assert "Sour." in main.select_one(".note").text
+
+
 def test_settings_run_nothing(project):
     mark = project.folder / "ran"
     config = f"""

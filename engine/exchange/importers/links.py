@@ -31,10 +31,16 @@ class Index:
         self.pages = pages
         self.targets = {page: Targets(page) for page in pages}
         self.works = {key.lower(): key for key in works}
-        self.by_path = {page.source.path.with_suffix(""): page for page in reversed(pages)}
+        # A chapter that is only a title has no page, so its first section stands in.
+        real_last = sorted(reversed(pages), key=lambda page: bool(page.document.nodes))
+        self.by_path = {page.source.path.with_suffix(""): _opening(page) for page in real_last}
         self.labelled: dict[str, Target] = {}
         for targets in reversed(self.targets.values()):
             self.labelled |= targets.labelled
+
+
+def _opening(page: Page) -> Page:
+    return _opening(page.sections[0]) if page.sections and not page.document.nodes else page
 
 
 class Links:

@@ -39,12 +39,15 @@ def _blocks(nodes: list[Node], gap: str = "\n\n") -> str:
     for node in _with_joined_solutions(nodes):
         if node.name and node.kind not in NAMED_KINDS:
             parts.append(_anchor(node))
+        has_caption = node.title and node.kind in ("table", "code", "cell")
+        caption = [_marked("emphasis", _inline(node.title))] if has_caption else []
+        if caption and node.kind == "code" and node.options["language"] != "mermaid":
+            parts.append(caption.pop())  # It is often the name of the file.
         if written := _block(node):
             # Two lists in a row would be read as one.
             parts += ["<!-- -->"] * (follows_list and node.kind == "list") + [written]
             follows_list = node.kind == "list"
-        if node.title and node.kind in ("table", "code", "cell"):
-            parts.append(_marked("emphasis", _inline(node.title)))
+        parts += caption
     return gap.join(parts)
 
 

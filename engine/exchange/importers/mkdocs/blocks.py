@@ -109,7 +109,16 @@ class BlockReader:
             case "ul" | "ol":
                 return [self._list(tag)]
             case "dl":
-                return [Node("definitions", place, children=list(map(self._defined, _tags(tag))))]
+                parts = list(map(self._defined, _tags(tag)))
+                if all(part.children for part in parts):
+                    return [Node("definitions", place, children=parts)]
+                return [
+                    node
+                    for part in parts
+                    for node in (
+                        _paragraph(part.children) if part.kind == "term" else part.children
+                    )
+                ]
             case "table":
                 return self._table(tag)
             case "figure":
@@ -172,7 +181,9 @@ class BlockReader:
 
     def _defined(self, tag: Tag) -> Node:
         if tag.name == "dt":
-            return Node("term", self._finder.place, children=self._inline.read(tag.children))
+            return Node(
+                "term", self._finder.place, children=_trimmed(self._inline.read(tag.children))
+            )
         return Node("meaning", self._finder.place, children=self.read(tag.children))
 
     def _table(self, tag: Tag) -> list[Node]:

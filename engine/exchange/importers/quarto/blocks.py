@@ -145,6 +145,7 @@ class BlockReader:
         if not caption and "filename" in options:
             caption = [Node("code_span", place, options["filename"])]
         language = next((word for word in classes if not word.startswith("content-")), "")
+        language = "text" if language == "mermaid" else language  # Only a cell is drawn.
         nodes = [document.code(place, text, language, caption, name)]
         return for_audience(nodes, classes, options, self._metadata, self._source)
 

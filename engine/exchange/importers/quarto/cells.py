@@ -66,7 +66,7 @@ def cell_nodes(
             title = inline(options.get("code-summary", "Code"))
             nodes = [document.block(place, "details", nodes, title)]
     else:
-        source.note(header.place, f"dropped a {header.language} cell that is neither shown nor run")
+        source.note(header.place, f"dropped this {header.language} cell, as it is hidden")
         return []
     marks = [label, *listed(own.get("tags")), *listed(own.get("classes"))]
     is_answer = any(re.search(r"(?i)solution\b|answer\b", str(mark)) for mark in marks)
