@@ -159,6 +159,12 @@ def test_cell_options_are_obeyed(project):
         mean(tides)
         ```
 
+        ```{python}
+        #| warning: false
+        import warnings
+        warnings.warn("stale" + "news")
+        ```
+
         It is `{python} f"{depth:.1f}"` deep.
         """,
     )
@@ -166,12 +172,13 @@ def test_cell_options_are_obeyed(project):
     page = project.page().main
     for shown in ('SystemExit("disabled")', "onlyoutput", '"only" + "code"', "ZeroDivisionError"):
         assert shown in page.text
-    for hidden in ("fromsetup", "depth =", '"only" + "output"', "onlycode", "#|"):
+    for hidden in ("fromsetup", "depth =", '"only" + "output"', "onlycode", "stalenews", "#|"):
         assert hidden not in page.text
     assert '"below" + "fold"' in page.select_one("details.fold").text
     assert "belowfold" in page.text
     assert "belowfold" not in page.select_one("details.fold").text
     assert page.find("strong", string="bold")
+    assert '"setup"' not in published(project)
     assert "It is 12345.7 deep." in page.text
     assert "mean(tides)" in page.text
     assert "one.qmd:38: this r cell is shown, and not run" in summary
@@ -203,6 +210,7 @@ def test_no_form_of_hidden_content_reaches_students(project, profile):
     secrets = [f"Text.\n::: {div}\nSECRET{n}.\n:::" for n, div in enumerate(hiding)]
     secrets += [
         "It is [SECRET]{.content-hidden} so.",
+        "```{python}\n#| include: false\nkey = 'SECRET'\n```",
         "```{.python .content-hidden}\nSECRET\n```",
         "```{python}\n#| label: tide-solution\nprint('SECRET')\n```",
         "::: panel-tabset\n## Task\nTry.\n\n## Answer\nSECRET\n:::",

@@ -149,6 +149,7 @@ def cell(
     hide_code: bool = False,
     fold_code: bool = False,
     hide_output: bool = False,
+    hide_warnings: bool = False,
     raises: bool = False,
     is_task: bool = False,
     caption: Iterable[Node] = (),
@@ -163,6 +164,7 @@ def cell(
         "hide-code": hide_code,
         "fold-code": fold_code and not hide_code,
         "hide-output": hide_output,
+        "hide-warnings": hide_warnings and not hide_output,
         "raises": raises,
         "is_task": is_task,
     }

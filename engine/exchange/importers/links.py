@@ -32,8 +32,10 @@ class Index:
         self.targets = {page: Targets(page) for page in pages}
         self.works = {key.lower(): key for key in works}
         # A chapter that is only a title has no page, so its first section stands in.
-        real_last = sorted(reversed(pages), key=lambda page: bool(page.document.nodes))
-        self.by_path = {page.source.path.with_suffix(""): _opening(page) for page in real_last}
+        real_first = sorted(pages, key=lambda page: not page.document.nodes)
+        self.by_path = {
+            page.source.path.with_suffix(""): _opening(page) for page in reversed(real_first)
+        }
         self.labelled: dict[str, Target] = {}
         for targets in reversed(self.targets.values()):
             self.labelled |= targets.labelled

@@ -8,6 +8,7 @@ from engine.render.figures.downloads import Downloads
 from engine.render.figures.highlighting import highlighted
 from engine.render.formulas import PageFormulas
 from engine.render.page import Fragment, Page
+from engine.run.plain import Printed
 
 
 def code_block(
@@ -30,6 +31,8 @@ def write_fence(page: Page, fence: Span, downloads: Downloads, formulas: PageFor
         fold = page.part("details", anchor="", title="Code", body=Markup(code.html))
         code = Fragment(fold, code.text)
     outputs = [] if "hide-output" in words else page.results.cells[fence.line].outputs
+    if "hide-warnings" in words:
+        outputs = [o for o in outputs if not (isinstance(o, Printed) and o.stream == "stderr")]
     from engine.render.outputs.writer import OutputWriter
 
     writer = OutputWriter(page, fence, downloads, formulas)

@@ -93,7 +93,8 @@ class InlineReader:
         if tag.name in (*_UNWRAPPED, "a", "p", "div"):
             return anchor + inner
         # No element of HTML, but a placeholder such as <your name>.
-        words = [f"{key}={value}" if value else key for key, value in tag.attrs.items()]
+        pairs = ((key, " ".join(tag.get_attribute_list(key))) for key in tag.attrs)
+        words = [f"{key}={value}" if value else key for key, value in pairs]
         return [document.text(place, f"<{' '.join([tag.name, *words])}>"), *inner]
 
     def _icon(self, tag: Tag) -> list[Node]:

@@ -22,6 +22,7 @@ from engine.exchange.importers.source import Source, missing_extra, split_front_
 from engine.exchange.importers.summary import Summary
 from engine.faults import CourseError, Fault
 
+_NOT_CARRIED = ("abstract", "author", "date", "filters", "listing", "nocite", "references")
 _SIGNS = r":{3,}+ *+(?:\{[.#]|callout-)|#\| ?[\w-]+:|```\{(?:python|r)\}"
 _OWN_SYNTAX = {
     ".md": re.compile(rf"^(?:{_SIGNS})", re.MULTILINE),
@@ -52,6 +53,8 @@ def read(source: Source) -> Document | None:
         keys, text = split_front_matter(source.text, source.start)
         lines = lines_of(text, source.start)
     metadata = file_metadata(source, keys)
+    if dropped := [key for key in _NOT_CARRIED if keys.get(key)]:
+        source.note(source.start, f"dropped {', '.join(dropped)} from the front matter")
     preprocessor = Preprocessor(source, metadata)
     finder = LineFinder(list(preprocessor.run(lines)) or lines_of("", source.start))
     reader = BlockReader(source, metadata, finder, preprocessor.cells)

@@ -100,9 +100,17 @@ class Preprocessor:
         yield from self.run(lines, (*inside, path))
 
     def _with_shortcodes(self, text: str, place: Place) -> str:
-        return _SHORTCODE.sub(lambda found: found[1] or self._shortcode(found[2], place), text)
+        def replaced(found: re.Match[str]) -> str:
+            if (value := found[1] or self._shortcode(found[2])) is not None:
+                return value
+            if self._fence or text.count("`", 0, found.start()) % 2:
+                return found[0]
+            self._source.note(place, f"dropped the shortcode {found[0]}")
+            return ""
 
-    def _shortcode(self, typed: str, place: Place) -> str:
+        return _SHORTCODE.sub(replaced, text)
+
+    def _shortcode(self, typed: str) -> str | None:
         try:
             name, *words = shlex.split(typed)
         except ValueError:
@@ -120,8 +128,7 @@ class Preprocessor:
             return f"<kbd>{html.escape(keys)}</kbd>"
         elif name == "pagebreak":
             return ""
-        self._source.note(place, f"dropped the shortcode {{{{< {typed.strip()} >}}}}")
-        return ""
+        return None
 
 
 def _ends_in_comment(line: str, starts_in_one: bool) -> bool:

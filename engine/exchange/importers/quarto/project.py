@@ -26,6 +26,8 @@ def read_project(config: Path, summary: Summary) -> Contents:
         language=str(metadata.get("lang") or ""),
         settings=metadata,
     )
+    if metadata.get("filters"):
+        summary.note(Place(config), "its filters are not run, so check what they would have hidden")
     navigation = _Navigation(config, metadata, summary)
     contents.home = navigation.home
     if "book" in metadata:
