@@ -36,6 +36,11 @@ def raise_faults(faults: Iterable[Fault]) -> None:
         raise CourseError(*found)
 
 
+def install_extra(name: str) -> str:
+    """The next step when an optional library is missing. Lessonproof is on no package index."""
+    return f'Install Lessonproof with its "{name}" extra: in a checkout, pip install ".[{name}]".'
+
+
 def short_path(path: Path) -> str:
     """The path as a user in the working folder would type it."""
     return str(path).removeprefix(os.getcwd() + os.sep)

@@ -1,11 +1,21 @@
 """Another tool's course in a temporary folder, imported and built."""
 
+import importlib.util
 import textwrap
 import zipfile
 
-from tests.support import snapshot
+import pytest
+
+from tests.support import require, snapshot
 
 PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="4" height="4"></svg>'
+
+
+@pytest.fixture(autouse=True)
+def import_extra():
+    """A test file that imports this skips on a machine without the extra."""
+    found = map(importlib.util.find_spec, ("jupytext", "myst_parser", "pathspec", "pymdownx"))
+    require(all(found), "needs the import extra")
 
 
 def imported(project, files, name=""):

@@ -11,6 +11,7 @@ import zipfile
 import pytest
 from nbformat import v4
 
+from tests.importing import import_extra  # noqa: F401
 from tests.support import snapshot
 from tests.workflow.notebooks import code, markdown, save
 
@@ -453,7 +454,7 @@ def test_only_myst_and_jupytext_need_the_extra(project, monkeypatch):
         elif name.startswith("engine.exchange.importers.myst."):
             monkeypatch.delitem(sys.modules, name)
     files = {"a.ipynb": [markdown("`{x}` and `{y}`")], "b.md": "{ref}`x`", "c.py": "# %%\n1"}
-    assert project.fail("import", source(project, files)).count("lessonproof[import]") == 2
+    assert project.fail("import", source(project, files)).count(".[import]") == 2
     assert lessons(project) == ["01-a"]
 
 

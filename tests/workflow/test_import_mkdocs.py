@@ -2,7 +2,7 @@
 
 import random
 
-from tests.importing import PICTURE, imported, published
+from tests.importing import PICTURE, import_extra, imported, published  # noqa: F401
 
 CONFIG = """
 site_name: !ENV [SITE_NAME, Bread]

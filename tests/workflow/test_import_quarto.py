@@ -1,13 +1,21 @@
 """Quarto projects, imported and then built."""
 
 import json
+import os
 import random
 
 import pytest
 
-from tests.importing import PICTURE, imported, published
+from engine.exchange.importers.quarto.pandoc import find_pandoc
+from tests.importing import PICTURE, import_extra, imported, published  # noqa: F401
+from tests.support import require
 
 BOOK = "project: {type: book}\nbook:\n  title: Tides\n  chapters: [index.qmd, one.qmd]\n"
+
+
+@pytest.fixture(autouse=True)
+def pandoc():
+    require(find_pandoc(), "needs Quarto, or Pandoc 3.1.1 or later")
 
 
 def chapter(project, text, config=BOOK, **files):
@@ -415,3 +423,12 @@ def test_notes_name_the_right_line_whatever_comes_before(project):
     lines = [n for n, line in enumerate(text.split("\n"), 1) if "dropme" in line]
     assert lines
     assert all(f"one.qmd:{line}: dropped raw tex" in summary for line in lines)
+
+
+def test_without_pandoc_the_fault_says_what_to_install(project, tmp_path):
+    (tmp_path / "one.qmd").write_text("# One\n")
+    command = project.start(
+        "import", tmp_path / "one.qmd", env=os.environ | {"PATH": str(tmp_path)}
+    )
+    assert "needs Pandoc" in command.communicate()[1]
+    assert command.returncode == 1

@@ -10,7 +10,7 @@ import yaml
 
 from engine.exchange.importers.contents import Contents
 from engine.exchange.importers.summary import Place, Summary
-from engine.faults import CourseError, Fault
+from engine.faults import CourseError, Fault, install_extra
 
 LARGEST_SOURCE = 200 << 20
 
@@ -118,5 +118,6 @@ def split_front_matter(text: str, place: Place) -> tuple[dict[str, Any], str]:
 
 
 def missing_extra(path: Path, tool: str) -> CourseError:
-    message = f'reading {tool} needs the `import` extra. Run: pip install "lessonproof[import]"'
-    return CourseError(Fault(path, 0, message))
+    return CourseError(
+        Fault(path, 0, f"reading {tool} needs more libraries. {install_extra('import')}")
+    )

@@ -17,7 +17,7 @@ try:
     import pika
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        "Reading a queue needs pika. Install it with: pip install 'lessonproof[queue]'"
+        'Reading a queue needs pika, of the "queue" extra: in a checkout, pip install ".[queue]"'
     ) from error
 
 MAX_MESSAGE_BYTES = 1_000_000

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markupsafe import Markup, escape
 
+from engine.faults import install_extra
+
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
@@ -158,8 +160,7 @@ def _drawn(source: str) -> str:
     from importlib.util import find_spec
 
     if not (find_spec("mermaidx") and find_spec("cssselect2")):
-        message = "a diagram needs mermaidx. Install it with: pip install 'lessonproof[diagrams]'"
-        raise DiagramError(1, message)
+        raise DiagramError(1, f"a diagram needs mermaidx. {install_extra('diagrams')}")
     try:
         run = subprocess.run(
             [sys.executable, "-P", Path(__file__).with_name("mermaid_process.py")],

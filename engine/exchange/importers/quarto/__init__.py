@@ -16,6 +16,7 @@ from engine.exchange.importers.quarto.metadata import (
     settings_file,
 )
 from engine.exchange.importers.quarto.notebook import notebook_lines
+from engine.exchange.importers.quarto.pandoc import find_pandoc
 from engine.exchange.importers.quarto.preprocess import Preprocessor
 from engine.exchange.importers.quarto.project import SUFFIXES, read_project
 from engine.exchange.importers.source import Source, missing_extra, split_front_matter
@@ -76,5 +77,8 @@ def read(source: Source) -> Document | None:
 
 
 def _require_parser(path: Path) -> None:
-    if not all(map(find_spec, ("pypandoc", "pathspec"))):
+    if not find_spec("pathspec"):
         raise missing_extra(path, "Quarto")
+    if not find_pandoc():
+        advice = "Put `quarto` or `pandoc` on the PATH, as their installers do."
+        raise CourseError(Fault(path, 0, f"reading Quarto needs Pandoc 3.1.1 or later. {advice}"))

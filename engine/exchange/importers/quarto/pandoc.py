@@ -3,6 +3,7 @@
 import atexit
 import functools
 import json
+import shutil
 import subprocess
 import threading
 from typing import Any
@@ -16,7 +17,8 @@ Element = dict[str, Any]
 # A lesson expands macros itself. Without native divs, HTML stays apart from `:::` blocks.
 _FORMAT = "markdown-latex_macros-native_divs-native_spans-task_lists"
 # The empty table is the list of files that the text may pull in.
-_SERVER = f"""
+_SERVER = " ".join(
+    f"""
 for line in io.lines() do
   local text = pandoc.json.decode(line)
   local read, document = pcall(pandoc.read, text, '{_FORMAT}', nil, {{}})
@@ -24,7 +26,8 @@ for line in io.lines() do
     or pandoc.json.encode(tostring(document)))
   io.flush()
 end
-"""
+""".split()  # On one line, as Windows may pass it through a batch file.
+)
 
 
 def parse(text: str) -> list[Element]:
@@ -53,10 +56,19 @@ def parse(text: str) -> list[Element]:
 
 
 @functools.cache
-def _process() -> "subprocess.Popen[str]":
-    import pypandoc
+def find_pandoc() -> tuple[str, ...]:
+    """The command of one that is new enough, on its own or inside Quarto. Empty if none is."""
+    for name, *words in (("pandoc",), ("quarto", "pandoc")):
+        if program := shutil.which(name):
+            trial = [program, *words, "lua", "-e", "assert(pandoc.json)"]
+            if not subprocess.run(trial, stdin=subprocess.DEVNULL, capture_output=True).returncode:
+                return program, *words
+    return ()
 
-    command = [pypandoc.get_pandoc_path(), "lua", "-e", _SERVER]
+
+@functools.cache
+def _process() -> "subprocess.Popen[str]":
+    command = [*find_pandoc(), "lua", "-e", _SERVER]
     pipe = subprocess.PIPE
     process = subprocess.Popen(
         command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, encoding="utf-8"
