@@ -33,6 +33,7 @@ _REPLY = re.compile(r"answer\s*+:[ \t]*+", re.IGNORECASE)
 _UNDERLINE = re.compile(r"(?:=++|-++)[ \t]*+")
 _STATEMENTS = re.compile(r"(?:(?:\{%(?>(?:(?!%\}).)*)%\}|\{#(?>(?:(?!#\}).)*)#\})[ \t]*+)+")
 _HTML_WITH_AN_END = re.compile(r"<(?:[!?]|(?:script|pre|style|textarea)(?![^\s>]))", re.IGNORECASE)
+_DEFINITION = re.compile(r"\n[ \t>]*+[:~][ \t]")
 _INSIDE_ANY_LIST = 1 << 20
 """The indent given to a line of Jinja statements, which ends no list as it leaves no line."""
 
@@ -77,6 +78,7 @@ class _State(StateBlock):
         """The first row that the lexer has not been through."""
         self.block_start = 0
         self.fence_indent: int | None = None
+        self.may_define = bool(_DEFINITION.search(text))
         self._from_jinja = from_jinja
         self._count = 0
 
@@ -105,6 +107,11 @@ class _State(StateBlock):
     @property
     def in_quiz(self) -> bool:
         return bool(self.blocks) and self.blocks[-1][::2] == ("quiz", self.quotes)
+
+    def is_words(self, row: int) -> bool:
+        """Most lines are, and no rule need be tried on them: they can be only prose or code."""
+        text = self.text_of(row)
+        return text[:1].isalpha() and "|" not in text and not self.in_quiz
 
     def is_code_block(self, line: int) -> bool:
         indent = self.tShift[line] if self.sCount[line] == _INSIDE_ANY_LIST else self.sCount[line]
@@ -179,7 +186,7 @@ class _State(StateBlock):
     def ends_paragraph(self, row: int, first_row: int) -> bool:
         if row >= self.lineMax or self.isEmpty(row):
             return True
-        if self.sCount[row] < 0:  # The quotation around it has found that it goes on.
+        if self.sCount[row] < 0 or self.is_words(row):  # Below 0, a quotation has found it goes on.
             return False
         indented = self.sCount[row] - max(self.blkIndent, self.sCount[first_row]) > 3
         if indented and self.in_quiz and self.text_of(row)[0] == ">":
@@ -195,7 +202,8 @@ def _begin(state: _State, row: int, end: int, silent: bool) -> bool:
     if state.lexer and state.unread > row:
         state.line = state.unread
         return True
-    return False
+    is_prose = state.is_words(row) and not (state.may_define or state.is_code_block(row))
+    return is_prose and _paragraph(state, row, end, silent)
 
 
 def _statements(state: _State, row: int, end: int, silent: bool) -> bool:
