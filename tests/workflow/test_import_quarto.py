@@ -432,3 +432,29 @@ def test_without_pandoc_the_fault_says_what_to_install(project, tmp_path):
     )
     assert "needs Pandoc" in command.communicate()[1]
     assert command.returncode == 1
+
+
+def test_an_answer_is_hidden_in_a_tight_tab_a_named_fold_and_an_included_file(project):
+    page = """
+        # One
+
+        ::: panel-tabset
+        ## Task
+        Name a fruit.
+        ## Answer
+        apricot
+        :::
+
+        ```{python}
+        #| code-fold: true
+        #| code-summary: Show the solution
+        "berry"
+        ```
+
+        {{< include _solution.qmd >}}
+
+        The end.
+        """
+    imported(project, {"one.qmd": page, "_solution.qmd": "cherry"}, "one.qmd")
+    words = ("Name a fruit.", "apricot", "berry", "cherry", "The end.")
+    assert [word for word in words if word in published(project)] == ["Name a fruit.", "The end."]

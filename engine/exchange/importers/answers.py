@@ -1,10 +1,12 @@
 """Hide what looks like an answer, though no tool has marked it as one."""
 
+import os
 import re
 from itertools import pairwise
 from pathlib import Path
 
 from engine.exchange.importers import document
+from engine.exchange.importers.answer_names import holds_answers
 from engine.exchange.importers.document import Node, plain_text
 from engine.exchange.importers.layout import Page
 from engine.markup.raw_html import pieces_of
@@ -14,11 +16,15 @@ _TASK = r"(?:exercise|ex|question|q|problem|task|part)s?(?![a-z])"
 _WHICH = rf"(?:\s+(?:key|(?:to|for|of)\s+(?:the\s+)?{_TASK}[\w .]*?|[\d.]*\d\w?|\(?\w\)))?"
 _TITLE = re.compile(rf"\W*(?:{_TASK}[\w .]*?\d\w?\W+)?{_WORD}{_WHICH}\s*(?::.*|\W*)", re.IGNORECASE)
 _OPENING = re.compile(rf"{_WORD}{_WHICH}\s*(?::|\.?$)", re.IGNORECASE)
-SAYS_ANSWER = re.compile(r"(?<![^\W_])(?:solution|answer|soln?)s?(?![^\W\d_])", re.IGNORECASE)
+_SAYS_ANSWER = re.compile(r"(?<![^\W_])(?:solution|answer|soln?)s?(?![^\W\d_])", re.IGNORECASE)
 _NEXT_TASK = re.compile(r"(?:question|exercise|problem|task|q)\s*(?:\d|:)", re.IGNORECASE)
 _MARKED_CODE = re.compile(
     r"BEGIN (?:SOLUTION|HIDDEN TESTS|MARK SCHEME)|# ?SOLUTION\b|<!--\s*(?i:solution)"
 )
+# Colab's title of a cell, and the mark that some courses' scripts cut a cell by.
+_COMMENT_LEAD = re.compile(r"#\s*(?:@title|to_remove)\b|\{[^{}]*\}\s*$")
+_LOADED = re.compile(r"#\s*%load\s+(.+)")
+_UNSEEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 
 
 def hide_answers(page: Page) -> None:
@@ -30,7 +36,7 @@ def hide_answers(page: Page) -> None:
         else Path(source.path.name)
     )
     # A table of contents has published the page on purpose.
-    if source.contents.dialect in ("", "jupyter") and SAYS_ANSWER.search(path.as_posix()) and nodes:
+    if source.contents.dialect in ("", "jupyter") and holds_answers(path.as_posix()) and nodes:
         source.note(
             source.start, "students won't see this page, as its name says that it holds answers"
         )
@@ -49,6 +55,11 @@ def _hide(page: Page, nodes: list[Node]) -> None:
             node.children = node.children[:cut]
         if node.is_block("solution"):
             pass
+        elif end := _end_of_included_answer(page, nodes, position):
+            page.source.note(
+                node.place, "students won't see this file, as its name says that it holds answers"
+            )
+            nodes[position:end] = [document.block(node.place, "solution", nodes[position:end])]
         elif end := _end_of_answer(nodes, position):
             page.source.note(node.place, "students won't see this, as it looks like an answer")
             start = position + (node is page.heading)
@@ -56,6 +67,17 @@ def _hide(page: Page, nodes: list[Node]) -> None:
         elif node.kind not in ("paragraph", "heading", "table"):
             _hide(page, node.children)
         position += 1
+
+
+def _end_of_included_answer(page: Page, nodes: list[Node], start: int) -> int:
+    """0 if none starts here."""
+    file = nodes[start].place.file
+    is_part = nodes[start].kind in ("item", "term", "meaning", "footnote")
+    if file == page.source.path or is_part or nodes[start].is_block("tab"):
+        return 0
+    if not holds_answers(Path(os.path.relpath(file, page.source.path.parent)).as_posix()):
+        return 0
+    return next((n for n in range(start, len(nodes)) if nodes[n].place.file != file), len(nodes))
 
 
 def _answer_within(inline: list[Node]) -> int:
@@ -84,11 +106,11 @@ def _end_of_answer(nodes: list[Node], start: int) -> int:
     node, later = nodes[start], range(start + 1, len(nodes))
     if node.kind == "block":
         title = plain_text(node.title)
-        folded = node.is_block("details", "tab") and SAYS_ANSWER.search(title)
+        folded = node.is_block("details", "tab") and _SAYS_ANSWER.search(title)
         return start + 1 if folded or _TITLE.fullmatch(title) else 0
     if node.kind in ("cell", "code"):
         first = node.text.lstrip().partition("\n")[0]
-        says_so = first.startswith("#") and _TITLE.fullmatch(first) and "\n" in node.text.strip()
+        says_so = _comment_says_answer(first) and "\n" in node.text.strip()
         return (
             start + 1 if says_so or (node.kind == "cell" and _MARKED_CODE.search(node.text)) else 0
         )
@@ -100,14 +122,10 @@ def _end_of_answer(nodes: list[Node], start: int) -> int:
         if opened and "</summary" not in opened[0].lower() and later:
             markup = opened[0] + _markup(nodes[start + 1])
         label = markup.lower().partition("<details")[2].partition("</summary")[0]
-        if SAYS_ANSWER.search(label):
+        if _SAYS_ANSWER.search(label):
             return _end_of_element(nodes, start, "details")
         for piece in pieces_of(markup):
-            if any(
-                k in ("class", "id") and _TITLE.fullmatch(w)
-                for k, v in piece.attributes
-                for w in (v or "").split()
-            ):
+            if any(_marks_answer(key, value or "") for key, value in piece.attributes):
                 return _end_of_element(nodes, start, piece.name) if piece.name != "a" else 0
         if node.kind == "html" and _OPENING.match(_words(markup)):
             return _end_of_element(nodes, start, "div")
@@ -123,6 +141,19 @@ def _end_of_answer(nodes: list[Node], start: int) -> int:
                 return n
         return len(nodes)
     return 0
+
+
+def _comment_says_answer(line: str) -> bool:
+    if loaded := _LOADED.match(line):  # What `%load` leaves above the text of a file.
+        return holds_answers(loaded[1])
+    return line.startswith("#") and bool(_TITLE.fullmatch(_COMMENT_LEAD.sub("", line)))
+
+
+def _marks_answer(attribute: str, value: str) -> bool:
+    """What a browser doesn't show is still in the page's source and in the search."""
+    if attribute in ("class", "id"):
+        return any(map(_TITLE.fullmatch, value.split()))
+    return attribute == "hidden" or (attribute == "style" and bool(_UNSEEN.search(value)))
 
 
 def _markup(node: Node) -> str:

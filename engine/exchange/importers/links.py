@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from engine.exchange.importers import document
-from engine.exchange.importers.answers import SAYS_ANSWER
+from engine.exchange.importers.answer_names import holds_answers
 from engine.exchange.importers.copies import Copies, refusal, shared_path
 from engine.exchange.importers.document import Cited, Node, walk
 from engine.exchange.importers.escaping import escape
@@ -122,7 +122,7 @@ class Links:
     def _file(self, typed: str, place: Place) -> str | None:
         page = self._page
         file = find_file(page, typed, place)
-        is_open = file and not SAYS_ANSWER.search(file.name)
+        is_open = file and not holds_answers(file.name)
         if address := file and is_open and Pictures(page, self._copies).copy(file):
             return address
         if not file or refusal(page, file):

@@ -10,7 +10,7 @@ from urllib.parse import unquote, unquote_to_bytes
 
 from engine.course.folder_contents import MEDIA
 from engine.exchange.importers import document
-from engine.exchange.importers.answers import SAYS_ANSWER
+from engine.exchange.importers.answer_names import holds_answers
 from engine.exchange.importers.copies import LARGEST_COPY, Copies
 from engine.exchange.importers.document import Node, walk
 from engine.exchange.importers.layout import Page
@@ -73,7 +73,7 @@ class Pictures:
         """The only file of that name in a folder beside the page, as after renaming `images/`."""
         source, path = self._page.source, PurePosixPath(unquote(typed))
         found = [*source.path.parent.glob(f"[!._]*/{glob.escape(path.name)}")] if path.name else []
-        if len(found) != 1 or not found[0].is_file() or SAYS_ANSWER.search(found[0].parent.name):
+        if len(found) != 1 or not found[0].is_file() or holds_answers(found[0].parent.name):
             return None
         source.note(place, f"took {typed} from {found[0].parent.name}/, as it is not at that path")
         return found[0]

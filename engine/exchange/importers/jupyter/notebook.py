@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from engine.exchange.importers import document
+from engine.exchange.importers.answer_names import holds_answers
 from engine.exchange.importers.document import Document, Node, walk
 from engine.exchange.importers.jupyter import markers
 from engine.exchange.importers.jupyter.files import Cell
@@ -24,9 +25,8 @@ _HIDDEN_TEST = re.compile(
 )
 _GRADER = re.compile(r"^(?:import otter\b|grader\s*=\s*otter\.|grader\.\w+\().*\n?", re.MULTILINE)
 _PROSE_MAGIC = re.compile(r"\s*%%(?:markdown|latex|html)\b.*\n", re.IGNORECASE)
-_ANSWER_TAG = re.compile(
-    r"(?:.*-)?(?:solution|answer|soln?|instructor|teacher)s?(?:-.*)?|hidden(?:-tests?)?|private"
-)
+_HIDING_TAGS = {"hidden", "hidden-test", "hidden-tests", "private"}
+_IGNORED_CELL = re.compile(r"\s*#\s*ignore\s*\n", re.IGNORECASE)
 _NOT_REPEATABLE = ("KeyboardInterrupt", "ModuleNotFoundError", "FileNotFoundError", "URLError")
 
 
@@ -59,6 +59,16 @@ def _boundary(cell: Cell) -> re.Match[str] | None:
     return _BOUNDARY.match(text) if fenced or "\n" not in text else None
 
 
+def _is_tagged_as_answer(cell: Cell) -> bool:
+    keys = cell.metadata
+    if cell.tags & _HIDING_TAGS or any(map(holds_answers, cell.tags)):
+        return True
+    # The "exercise" extensions mark a task and its answer alike, and the task as the first.
+    if any(keys.get(key) and not keys.get(f"{key}_first") for key in ("solution", "solution2")):
+        return True
+    return holds_answers(str(keys.get("title", "")))  # The words after Jupytext's `# %%`.
+
+
 class CellReader:
     def __init__(self, source: Source, prose: ReadProse, *, is_assignment: bool = False) -> None:
         self.is_assignment = is_assignment
@@ -75,7 +85,8 @@ class CellReader:
             )
             return []
         fenced = _OTTER_FENCE.fullmatch(cell.text)
-        if _OTTER_ONLY.match((fenced[1] if fenced else cell.text).lstrip()):
+        is_ignored = self.is_assignment and _IGNORED_CELL.match(cell.text)
+        if is_ignored or _OTTER_ONLY.match((fenced[1] if fenced else cell.text).lstrip()):
             self._note(cell.place, "dropped, as it is only for Otter")
             return []
         is_code, text = cell.kind == "code", cell.text
@@ -96,11 +107,7 @@ class CellReader:
         task = markers.for_students(text, is_code=is_code)
         grading = _mapping(cell.metadata.get("nbgrader"))
         is_answer = (grading.get("solution")) or "SOLUTION" in self._inside
-        if (
-            any(map(_ANSWER_TAG.fullmatch, cell.tags))
-            or cell.metadata.get("solution2")
-            or cell.metadata.get("solution")
-        ):
+        if _is_tagged_as_answer(cell):
             return self._hidden(cell, text, "it is tagged as a solution")
         if task is not None:
             # Otter gives students none of a written answer, whatever marks it holds.

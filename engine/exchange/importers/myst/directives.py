@@ -312,7 +312,10 @@ class Directives:
             return []
         language = directive.options.get("language") or included[0].suffix[1:]
         excerpt = self._excerpt(directive, included[1])
-        return self._on_code(directive._replace(argument=language, body=excerpt))
+        code = self._on_code(directive._replace(argument=language, body=excerpt))
+        for node in code:
+            node.place = node.place._replace(file=included[0], line=1, cell=0)
+        return code
 
     def _on_include(self, directive: Directive) -> list[Node]:
         if {"literal", "code"} & directive.options.keys():

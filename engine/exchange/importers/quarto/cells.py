@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from engine.exchange.importers import document
+from engine.exchange.importers.answer_names import holds_answers
 from engine.exchange.importers.document import Node
 from engine.exchange.importers.printed_markdown import printing_markdown
 from engine.exchange.importers.quarto.conditions import names_answers
@@ -75,8 +76,8 @@ def cell_nodes(
     else:
         source.note(header.place, f"dropped this {header.language} cell, as it is hidden")
         return []
-    marks = [label, *listed(own.get("tags")), *listed(own.get("classes"))]
-    is_answer = any(re.search(r"(?i)solution\b|answer\b", str(mark)) for mark in marks)
+    marks = [label, own.get("code-summary"), *listed(own.get("tags")), *listed(own.get("classes"))]
+    is_answer = any(holds_answers(str(mark)) for mark in marks)
     if is_answer or any(value is True and names_answers(str(key)) for key, value in own.items()):
         source.note(header.place, "made this cell a solution, as its options call it one")
         return [document.block(place, "solution", nodes)]

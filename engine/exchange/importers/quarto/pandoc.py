@@ -15,7 +15,8 @@ Element = dict[str, Any]
 """A node of Pandoc's tree: its type under `t`, and its content under `c`."""
 
 # A lesson expands macros itself. Without native divs, HTML stays apart from `:::` blocks.
-_FORMAT = "markdown-latex_macros-native_divs-native_spans-task_lists"
+# A heading straight after a line of text would be text, and "## Answer" would then hide nothing.
+_FORMAT = "markdown-latex_macros-native_divs-native_spans-task_lists-blank_before_header"
 # The empty table is the list of files that the text may pull in.
 _SERVER = " ".join(
     f"""
