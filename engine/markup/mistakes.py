@@ -12,7 +12,7 @@ from engine.markup.spans import Span
 from engine.markup.tree import Node
 
 QUIZ_OPTIONS = ("multiple", "graded")
-RUN_FLAGS = ("hide-code", "fold-code", "hide-output", "hide-warnings", "raises")
+RUN_FLAGS = ("hide-code", "fold-code", "hide-output", "hide-warnings", "raises", "may-raise")
 SPAN_MARK = "\ufdef"
 SPAN_RUNS_ON = "\ufdee"
 """In a node's prose, these stand for a span, and for each of its further lines."""

@@ -111,9 +111,16 @@ def _plan_lesson(planning: Planning, lesson: Lesson, shared: Scope) -> LessonPla
 
 
 def _for_worker(fence: Fence) -> RunningFence:
-    raises = "raises" in fence.flags
+    must_raise = "raises" in fence.flags
+    may_raise = must_raise or "may-raise" in fence.flags
     return RunningFence(
-        fence.line, fence.code, raises, fence.in_answer, fence.opens_answer, fence.answers_read
+        fence.line,
+        fence.code,
+        may_raise,
+        must_raise,
+        fence.in_answer,
+        fence.opens_answer,
+        fence.answers_read,
     )
 
 

@@ -480,3 +480,28 @@ def test_check_suggests_a_variable_only_where_the_match_is_telling(project):
     assert "matches {{ mean | number(2) }}" in said
     assert "matches {{ rows }}" in said
     assert (said.count("It matches"), said.count(": typed number")) == (2, 5)
+
+
+def test_a_saved_error_that_does_not_come_again_stops_nothing(project):
+    error = v4.new_output("error", ename="KeyError", evalue="'port'", traceback=[])
+    cells = [
+        code("ship = {'port': 1}"),
+        v4.new_code_cell("del ship['port']", outputs=[error]),
+        v4.new_code_cell("ship['port']", outputs=[error]),
+    ]
+    imported(project, "one.ipynb", cells)
+    assert project.page().main.text.count("KeyError") == 1
+
+
+def test_the_summary_names_files_that_the_contents_miss_or_leave_out(project):
+    toc = "root: index\nchapters: [{file: one}, {file: gone}]"
+    files = {"_toc.yml": toc, "index.md": "# Home", "one.md": "# One", "spare.md": "# Spare"}
+    run = project.run("import", source(project, files))
+    assert "gone: there is no such file" in run.err
+    assert "spare.md: no lesson" in run.out
+    assert "one.md" not in run.out
+
+
+def test_the_summary_names_lessons_of_a_kind_that_is_not_read(project):
+    run = project.build("import", source(project, {"one.md": "# One", "two.rst": "Two\n==="}))
+    assert "two.rst: left out" in run.out

@@ -458,3 +458,33 @@ def test_an_answer_is_hidden_in_a_tight_tab_a_named_fold_and_an_included_file(pr
     imported(project, {"one.qmd": page, "_solution.qmd": "cherry"}, "one.qmd")
     words = ("Name a fruit.", "apricot", "berry", "cherry", "The end.")
     assert [word for word in words if word in published(project)] == ["Name a fruit.", "The end."]
+
+
+def test_backslash_escapes_in_prose_and_tables_stay(project):
+    text = (
+        "# One\n\nEnd with \\n here.\n\n| Sign | Means |\n|---|---|\n| \\d  | digit (not \\D) |\n"
+    )
+    chapter(project, text)
+    main = project.page("one").main
+    assert "End with \\n here." in main.text
+    assert [cell.text for cell in main.select("tbody td, tbody th")] == ["\\d", "digit (not \\D)"]
+
+
+def test_a_notebook_keeps_a_list_that_follows_a_line_of_text(project):
+    text = "# One\n\nPack:\n- a rope\n- a map"
+    cell = {"cell_type": "markdown", "metadata": {}, "source": text}
+    notebook = json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [cell]})
+    book = BOOK.replace("one.qmd", "one.ipynb")
+    imported(project, {"_quarto.yml": book, "index.qmd": "# Welcome", "one.ipynb": notebook})
+    assert {"a rope", "a map"} <= {item.text for item in project.page("one").main.select("li")}
+
+
+def test_errors_that_the_whole_book_allows_are_shown(project):
+    text = "# One\n\n```{python}\n6 * 7\n```\n\n```{python}\n1 / 0\n```\n"
+    chapter(project, text, BOOK + "execute: {error: true}\n")
+    assert "ZeroDivisionError" in project.page("one").main.text
+
+
+def test_the_page_of_references_says_where_they_are(project):
+    chapter(project, "# References\n\n::: {#refs}\n:::\n")
+    assert "works that it cites" in project.page("one").main.text

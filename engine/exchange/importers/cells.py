@@ -28,7 +28,7 @@ class Cells:
 
     def _cell(self, node: Node, in_solution: bool) -> None:
         code, place = read_code(node.text), node.place
-        if node.options["raises"] and code.is_invalid:
+        if node.options["may-raise"] and code.is_invalid:
             return  # The syntax error is what it teaches.
         defined, used = names(code.tree)
         self._lacking |= code.lost
@@ -50,7 +50,7 @@ class Cells:
             self._lacking -= defined
             if code.is_benchmark and not needed:
                 unseen = document.cell(place, code.text, hide_code=True, hide_output=True)
-                unseen.options["raises"] = node.options["raises"]
+                unseen.options["may-raise"] = node.options["may-raise"]
                 node.become(document.group(place, [shown, unseen]))
         else:
             self._lacking |= defined - self._known - self._withheld

@@ -25,6 +25,10 @@ def read_contents(folder: Path, summary: Summary) -> Contents:
 
 
 def read_document(source: Source) -> Document:
+    if not source.path.exists():
+        message = "there is no such file. Check its name"
+        where = ", in the table of contents." if source.contents.dialect else "."
+        raise CourseError(Fault(source.path, 0, message + where))
     own = source.contents.dialect
     for name in sorted(DIALECTS, key=lambda name: name != own or name == DIALECTS[-1]):
         document: Document | None = _package(name).read(source)

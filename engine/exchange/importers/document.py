@@ -150,25 +150,29 @@ def cell(
     fold_code: bool = False,
     hide_output: bool = False,
     hide_warnings: bool = False,
-    raises: bool = False,
+    may_raise: bool = False,
     is_task: bool = False,
     caption: Iterable[Node] = (),
     name: str = "",
 ) -> Node:
     """Python that runs, magics and all. `place` is that of its first line.
 
-    `raises` is for a cell that does raise, not for one that may. `is_task` says that students
-    are meant to see the code, even if it needs a solution's variables.
+    `is_task` says that students are meant to see the code, even if it needs a solution's variables.
     """
     options = {
         "hide-code": hide_code,
         "fold-code": fold_code and not hide_code,
         "hide-output": hide_output,
         "hide-warnings": hide_warnings and not hide_output,
-        "raises": raises,
+        "may-raise": may_raise,
         "is_task": is_task,
     }
     return Node("cell", place, source, [], name, list(caption), options)
+
+
+def bibliography(place: Place) -> Node:
+    """What stands where the source listed the works of the whole course."""
+    return paragraph(place, [text(place, "Each page ends with the works that it cites.")])
 
 
 def math(place: Place, latex: str, *, display: bool = False, name: str = "") -> Node:

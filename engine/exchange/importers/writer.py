@@ -16,7 +16,7 @@ NAMED_KINDS = ("heading", "figure", "block", "math")
 
 _MARKS = {"emphasis": ("*", "em"), "strong": ("**", "strong"), "strike": ("~~", "del")}
 _RULES = {"left": ":--", "center": ":-:", "right": "--:"}
-_FLAGS = ("raises", "hide-code", "fold-code", "hide-output", "hide-warnings")
+_FLAGS = ("may-raise", "hide-code", "fold-code", "hide-output", "hide-warnings")
 _LENGTH = re.compile(r"\d+(?:\.\d+)?(?:%|px|r?em|cm|mm|in|pt)?")
 
 

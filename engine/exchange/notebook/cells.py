@@ -107,7 +107,7 @@ class _Cells:
         self.run(f'{self.companion}.enter("{fences.name}")')
         for fence in fences.cells:
             self.run(fence.code)
-            if fence.raises:  # So that "Run all" goes on past it.
+            if fence.may_raise:  # So that "Run all" goes on past it.
                 self.cells[-1]["metadata"] = {"tags": ["raises-exception"]}
         if variables:
             self.run(self._call("compare", [f"{name}={name}" for name in variables]))

@@ -13,7 +13,8 @@ PAGE_STATES = "the page's fences"
 class RunningFence(NamedTuple):
     line: int
     code: str
-    raises: bool
+    may_raise: bool
+    must_raise: bool
     in_answer: bool
     opens_answer: bool
     answers_read: tuple[str, ...]

@@ -24,8 +24,6 @@ class Cell:
     place: Place
     metadata: dict[str, Any] = field(default_factory=dict)
     attachments: dict[str, dict[str, str]] = field(default_factory=dict)
-    outputs: list[str] | None = None
-    """The type of each that was saved. None if the cell was not saved as run."""
     error: str = ""
 
     @property
@@ -93,7 +91,6 @@ def _text_notebook(source: Source) -> Any:
 
 def _cell(cell: Any, place: Place) -> Cell:
     outputs = cell.get("outputs") or []
-    was_run = outputs or cell.get("execution_count")
     return Cell(
         kind=str(cell["cell_type"]),
         text="".join(cell.get("source", "")).replace("\r\n", "\n").replace("\r", "\n"),
@@ -103,7 +100,6 @@ def _cell(cell: Any, place: Place) -> Cell:
             name: {kind: "".join(data) for kind, data in bundle.items()}
             for name, bundle in (cell.get("attachments") or {}).items()
         },
-        outputs=[output["output_type"] for output in outputs] if was_run else None,
         error=next(
             (str(out.get("ename") or "Error") for out in outputs if out["output_type"] == "error"),
             "",

@@ -11,6 +11,7 @@ from engine.exchange.importers.summary import Place, Summary
 
 _SUFFIXES = (".ipynb", ".qmd", *MARKDOWN, ".py")
 """Of files with one name, as Jupytext pairs them, the first of these is taken."""
+_UNREAD = (".rst", ".rmd")
 _FRONT_PAGES = ("index", "readme")
 _NO_LESSON = re.compile(r"licen[cs]e.*|contributing|changelog|code.of.conduct|authors|security")
 _NO_CHAPTER = re.compile(r"[._].*|node_modules|site-packages")
@@ -31,6 +32,11 @@ def _listing(folder: Path, summary: Summary) -> tuple[Path | None, list[Entry]]:
     for file in sorted(filter(_is_document, folder.iterdir()), key=_preference):
         if (first := chosen.setdefault(file.stem, file)) != file:
             summary.note(Place(file), f"left out, as it is paired with {first.name}")
+    for file in folder.iterdir():
+        if file.suffix.lower() in _UNREAD and file.stem not in chosen:
+            summary.note(Place(file), f"left out, as {file.suffix} files can't be imported")
+        elif file.suffix.lower() in _SUFFIXES and not file.exists():
+            summary.note(Place(file), "left out, as it is a link to a file that is missing")
     fronts = (
         file for name in _FRONT_PAGES for file in chosen.values() if file.stem.lower() == name
     )

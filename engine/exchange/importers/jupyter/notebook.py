@@ -163,10 +163,8 @@ class CellReader:
             reason = f"it was saved with a {cell.error}" if cell.error else "the notebook skips it"
             self._note(place, f"{reason}, so this cell is shown and not run")
             return document.code(place, "" if hide_code else text, "python")
-        # The tag only allows an error, so a saved run that had none counts for more.
-        raises = bool(cell.error) or ("raises-exception" in tags and cell.outputs is None)
         if cell.error:
-            self._note(place, f"it was saved with a {cell.error}, so the page shows that error")
+            self._note(place, f"it was saved with a {cell.error}, so the page shows any error")
         figure = _mapping(_mapping(cell.metadata.get("mystnb")).get("figure")) or cell.metadata
         caption = self._prose(str(figure.get("caption") or ""), place)
         return document.cell(
@@ -174,7 +172,8 @@ class CellReader:
             text,
             hide_code=hide_code,
             hide_output=hide_output,
-            raises=raises,
+            # A saved error may be stale, as when a cell was run twice.
+            may_raise=bool(cell.error) or "raises-exception" in tags,
             is_task=self.is_assignment,
             caption=caption[0].children if caption and not hide_output else (),
             name=str(figure.get("label") or figure.get("name") or ""),

@@ -118,6 +118,15 @@ class _Toc:
         for entry in all_entries(book.entries):
             if entry.file == book.home:
                 entry.file = None
+        self._note_unlisted()
+
+    def _note_unlisted(self) -> None:
+        book, found = self._book, plain_folder.contents(self._book.root, Summary())
+        listed = [book.home, *(entry.file for entry in all_entries(book.entries))]
+        stems = {file.resolve().with_suffix("") for file in listed if file}
+        for entry in all_entries([Entry(found.home), *found.entries]) if found else ():
+            if entry.file and entry.file.resolve().with_suffix("") not in stems:
+                self._summary.note(Place(entry.file), "no lesson, as the contents leave it out")
 
     def _entries(self, items: list[Any]) -> list[Entry]:
         entries: list[Entry] = []

@@ -182,10 +182,7 @@ class Directives:
         self._source.note(
             directive.place, "dropped the bibliography: each page lists what it cites"
         )
-        words = document.text(directive.place, "Each page ends with the works that it cites.")
-        return (
-            [] if "filter" in directive.options else [document.paragraph(directive.place, [words])]
-        )
+        return [] if "filter" in directive.options else [document.bibliography(directive.place)]
 
     def _on_math(self, directive: Directive) -> list[Node]:
         latex = f"{directive.argument}\n{directive.body}"

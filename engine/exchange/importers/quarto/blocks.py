@@ -31,7 +31,8 @@ class BlockReader:
         self._inline = InlineReader(source, metadata, finder)
 
     def read_all(self) -> list[Node]:
-        nodes = self._blocks(pandoc.parse(self._finder.text))
+        is_notebook = self._source.path.suffix.lower() == ".ipynb"
+        nodes = self._blocks(pandoc.parse(self._finder.text, is_notebook=is_notebook))
         for mark, blocks in self._inline.notes:
             with self._finder.aside("[^"):
                 nodes.append(Node("footnote", mark.place, mark.text, self._blocks(blocks)))

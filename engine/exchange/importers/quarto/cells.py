@@ -54,17 +54,13 @@ def cell_nodes(
             fold_code=options.get("code-fold") is True,
             hide_output=not shows_output,
             hide_warnings=not _is_on(options, "warning"),
-            raises=own.get("error") is True,
+            may_raise=options.get("error") is True,
             is_task=own.get("is-task") is True,
             caption=caption if shows_output else (),
             name=name if shows_output else "",
         )
         if "fig-alt" in own:
             source.note(source.start, "dropped the fig-alt of cells, which a fence can't carry")
-        if options.get("error") is True and "error" not in own:
-            source.note(
-                source.start, "error: true is on for all cells. Add `raises` to any that does"
-            )
         nodes = printing_markdown(cell) if options.get("output") == "asis" else [cell]
     elif shows_code:
         if not is_python and _is_on(options, "eval"):

@@ -45,7 +45,9 @@ def div_nodes(div: Node, classes: Sequence[str]) -> list[Node]:
         return _tabs(div)
     if prefix in ("fig", "tbl", "lst"):
         return _captioned(div)
-    if div.name == "refs" or not div.children:  # Each page lists the works that it cites.
+    if div.name == "refs" and not div.children:
+        return [document.bibliography(div.place)]
+    if div.name == "refs" or not div.children:
         return div.children
     return [Node("anchor", div.place, name=div.name)] * bool(div.name) + div.children
 
@@ -74,7 +76,11 @@ def for_audience(
     answers = set(document.walk(node for node in inner if node.is_block("solution")))
     return [
         document.cell(
-            node.place, node.text, hide_code=True, hide_output=True, raises=node.options["raises"]
+            node.place,
+            node.text,
+            hide_code=True,
+            hide_output=True,
+            may_raise=node.options["may-raise"],
         )
         for node in inner
         if node.kind == "cell" and node not in answers

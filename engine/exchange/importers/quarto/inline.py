@@ -25,6 +25,8 @@ _MATH = re.compile(
     r"\\(?:(?:re)?newcommand|def\b|DeclareMathOperator"
     r"|begin\{(?:equation|align|gather|multline|eqnarray|flalign|split|cases|array|\w?matrix))"
 )
+_ESCAPE = re.compile(r"\\[a-zA-Z](?![a-zA-Z{]).*")
+"""Such as `\\n` or `\\d`, which a course on programming means as text."""
 _PAGE_LAYOUT = re.compile(r"\\(?:newpage|pagebreak|clearpage|noindent|[vh]space|\w+skip)\b")
 
 
@@ -61,6 +63,8 @@ class InlineReader:
             return [document.math(place, text, display=True)]
         if form == "tex" and (label := re.fullmatch(r"\\(?:eq)?ref\{(.*)\}", text.strip())):
             return [document.reference(place, label[1])]
+        if form == "tex" and kind == "tag" and _ESCAPE.fullmatch(text):
+            return [document.text(place, text)]
         if not _PAGE_LAYOUT.match(text):
             self.source.note(place, f"dropped raw {form}, which no web page shows: {text[:30]!r}")
         return []

@@ -14,7 +14,7 @@ _OPTIONS = {
     "hide-code": "echo=FALSE",
     "hide-output": "output=FALSE",
     "fold-code": "code-fold=TRUE",
-    "raises": "error=TRUE",
+    "may-raise": "error=TRUE",
     "is_task": "is-task=TRUE",
 }
 

@@ -18,28 +18,28 @@ Element = dict[str, Any]
 # A heading straight after a line of text would be text, and "## Answer" would then hide nothing.
 _FORMAT = "markdown-latex_macros-native_divs-native_spans-task_lists-blank_before_header"
 # The empty table is the list of files that the text may pull in.
-_SERVER = " ".join(
-    f"""
+_SERVER = """
 for line in io.lines() do
-  local text = pandoc.json.decode(line)
-  local read, document = pcall(pandoc.read, text, '{_FORMAT}', nil, {{}})
+  local text, format = table.unpack(pandoc.json.decode(line))
+  local read, document = pcall(pandoc.read, text, format, nil, {})
   print(read and pandoc.write(document, 'json'):gsub('%s+$', '') .. ''
     or pandoc.json.encode(tostring(document)))
   io.flush()
 end
-""".split()  # On one line, as Windows may pass it through a batch file.
-)
+""".replace("\n", " ")  # On one line, as Windows may pass it through a batch file.
 
 
-def parse(text: str) -> list[Element]:
+def parse(text: str, *, is_notebook: bool = False) -> list[Element]:
     """Its blocks. Raises ValueError with the next step."""
+    # Jupyter showed its author a list that starts straight after a line of text.
+    form = _FORMAT + "+lists_without_preceding_blankline" * is_notebook
     process = _process()
     assert process.stdin is not None
     assert process.stdout is not None
     timer = threading.Timer(MOST_SECONDS, process.kill)
     timer.start()
     try:
-        print(json.dumps(text), file=process.stdin, flush=True)
+        print(json.dumps([text, form]), file=process.stdin, flush=True)
         reply = process.stdout.readline()
     finally:
         timer.cancel()

@@ -21,6 +21,8 @@ _CELL = re.compile(r"\{([a-zA-Z][\w-]*+)([ ,].*)?\}\s*+")
 _SHOWN_CELL = re.compile(r"\{(\{++[a-zA-Z][^{}]*+\}+)\}")
 _INCLUDE = re.compile(r"""(\s*+)\{\{<\s*+include\s++["']?([^"'>]+?)["']?\s*+>\}\}\s*+""")
 _SHORTCODE = re.compile(r"\{(\{\{<[^{}]*>\}\})\}|\{\{<([^{}]*)>\}\}")
+# As TeX, the `\d` of a table's cell would take the bar after it for its argument.
+_LONE_ESCAPE = re.compile(r"(?<=\| )\\[a-zA-Z](?= +\|)")
 _OPENS_DIV = re.compile(r"[ \t]*+:{3,}+[ \t]*+\S")
 
 
@@ -59,6 +61,8 @@ class Preprocessor:
             if not self._fence and _OPENS_DIV.match(text):
                 # Straight after a paragraph, Pandoc would show the block, and any answer, as text.
                 yield Line("", place)
+            if not self._fence and text.lstrip().startswith("|"):
+                text = _LONE_ESCAPE.sub(r"\\\g<0>", text)
             yield Line(self._with_cell_mark(text, place), place)
 
     def expanded(self, option: object) -> str:

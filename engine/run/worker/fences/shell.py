@@ -99,11 +99,11 @@ class Shell(InteractiveShell):
         error = self._error or result.error_before_exec or result.error_in_exec
         try:
             libraries.show_open_figures()
-            if fence.raises and error and not isinstance(error, AuthorError):
+            if fence.may_raise and error and not isinstance(error, AuthorError):
                 self.recorder.write("error", self._traceback(error))
             elif error:
                 raise error
-            elif fence.raises:
+            elif fence.must_raise:
                 raise AuthorError("this fence is marked `raises`, but raised nothing. Drop that.")
             self.recorder.check_length()
         except BaseException as failure:
