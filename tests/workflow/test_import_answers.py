@@ -83,3 +83,28 @@ def test_an_included_file_of_answers_is_hidden(project):
     imported(project, {"one.md": page, **files}, "one.md")
     assert "mango" in published(project)
     assert_only_for_instructors(project, "apricot", "berry", "cherry")
+
+
+def test_a_page_of_answers_is_shown_only_if_the_contents_name_it(project):
+    files = {
+        "_toc.yml": "root: index\nchapters: [{file: worked-solutions}, {glob: 'hw*'}]",
+        "index.md": "# Home",
+        "worked-solutions.md": "# Worked\n\nmango",
+        "hw1-solutions.md": "# Week one\n\nquince",
+    }
+    assert "worked-solutions.md:1: students will see" in imported(project, files)
+    assert "mango" in published(project)
+    assert_only_for_instructors(project, "quince")
+
+
+def test_mkdocs_hides_pages_and_snippets_of_answers(project):
+    files = {
+        "mkdocs.yml": "markdown_extensions: [pymdownx.snippets, pymdownx.superfences]",
+        "docs/index.md": "# Home",
+        "docs/one.md": '# One\n\n```python\n--8<-- "solutions/sum.py"\n```\n\nmango',
+        "docs/one-answers.md": "# Week one\n\nquince",
+        "solutions/sum.py": "damson = 1",
+    }
+    imported(project, files)
+    assert "mango" in published(project)
+    assert_only_for_instructors(project, "quince", "damson")

@@ -35,8 +35,10 @@ def hide_answers(page: Page) -> None:
         if source.path.is_relative_to(root)
         else Path(source.path.name)
     )
-    # A table of contents has published the page on purpose.
-    if source.contents.dialect in ("", "jupyter") and holds_answers(path.as_posix()) and nodes:
+    says_answers = nodes and holds_answers(path.as_posix())
+    if says_answers and source.path in source.contents.named:
+        source.note(source.start, "students will see this page, as the contents list it. Check it")
+    elif says_answers:
         source.note(
             source.start, "students won't see this page, as its name says that it holds answers"
         )

@@ -26,6 +26,8 @@ class Contents:
     home: Path | None = None
     pages: list[Entry] = field(default_factory=list)
     """Unnumbered, and with no children."""
+    named: set[Path] = field(default_factory=set)
+    """The files that the table of contents names one by one, and so publishes on purpose."""
     title: str = ""
     description: str = ""
     language: str = ""

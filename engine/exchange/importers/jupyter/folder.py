@@ -28,6 +28,9 @@ def contents(folder: Path, summary: Summary) -> Contents | None:
 
 def _listing(folder: Path, summary: Summary) -> tuple[Path | None, list[Entry]]:
     """Its front page, and the rest."""
+    if not os.access(folder, os.R_OK | os.X_OK):
+        summary.note(Place(folder), "left out, as this folder can't be read")
+        return None, []
     chosen: dict[str, Path] = {}
     for file in sorted(filter(_is_document, folder.iterdir()), key=_preference):
         if (first := chosen.setdefault(file.stem, file)) != file:
@@ -64,7 +67,7 @@ def _is_document(file: Path) -> bool:
     suffix = file.suffix.lower()
     if suffix not in _SUFFIXES or file.name[0] in "._" or not file.is_file():
         return False
-    if suffix == ".py":
+    if suffix == ".py" and os.access(file, os.R_OK):
         text = file.read_text("utf-8", "replace")
         return is_text_notebook(text) or bool(re.search(r"^# ?%%", text, re.MULTILINE))
     return not _NO_LESSON.fullmatch(file.stem.lower())

@@ -96,6 +96,8 @@ def read_site(path: Path, summary: Summary) -> Contents:
                     yield Entry(file, str(title))
 
     contents.entries = list(entries(config.get("nav") or _default_nav(root, files, root)))
+    if config.get("nav"):
+        contents.named = {file for file in taken if file}
     _set_apart_pages(contents)
     add_linked_pages(contents, files, summary)
     return contents

@@ -8,8 +8,10 @@ from typing import Any
 import markdown
 from pymdownx.snippets import SnippetExtension, SnippetMissingError, SnippetPreprocessor
 
+from engine.exchange.importers.answer_names import holds_answers
 from engine.exchange.importers.line_finder import Line
 from engine.exchange.importers.source import Source
+from engine.exchange.importers.summary import Place
 from engine.faults import CourseError, Fault
 
 MOST_SNIPPETS = 1000
@@ -31,9 +33,11 @@ def with_snippets(lines: Sequence[Line], source: Source, config: dict[str, Any])
         if is_bound != bool(block):
             block.append(text)
             continue
-        snippets.place = place
+        snippets.place, snippets.answers = place, None
         try:
-            yield from (Line(line, place) for line in snippets.run([*block, text]))
+            expanded = snippets.run([*block, text])
+            # Its own place is how the text of a file of answers is known later.
+            yield from (Line(line, snippets.answers or place) for line in expanded)
         except SnippetMissingError as error:
             source.note(place, f"dropped a snippet: {error}")
         except UnicodeDecodeError:
@@ -48,6 +52,7 @@ class _Snippets(SnippetPreprocessor):  # type: ignore[misc]
     def __init__(self, source: Source, config: dict[str, Any]) -> None:
         self.options = config["markdown_extensions"].get("pymdownx.snippets", {})
         self.place, self._source, self._count = source.start, source, 0
+        self.answers: Place | None = None
         start = config["config_file"].parent
         # `!relative` reads as nothing, so the folders that it can mean are tried last.
         self._folders = [start / name for name in _names(self.options.get("base_path"))]
@@ -65,6 +70,8 @@ class _Snippets(SnippetPreprocessor):  # type: ignore[misc]
         file = next(filter(os.path.isfile, files), None)
         if file and not self._source.may_read(file):
             raise SnippetMissingError(f"{path} is hidden or outside the project")
+        if file and holds_answers(path):
+            self.answers = Place(file, 1)
         return str(file) if file else None
 
 

@@ -1,5 +1,6 @@
 """A book's contents and settings: `_toc.yml` with `_config.yml`, or `myst.yml`."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -156,6 +157,7 @@ class _Toc:
         ]
         file = next((path for path in paths if path.is_file()), paths[0])
         self._listed.add(file)
+        self._book.named.add(Path(os.path.normpath(file)))
         return file
 
 

@@ -29,7 +29,7 @@ def read_project(config: Path, summary: Summary) -> Contents:
     if metadata.get("filters"):
         summary.note(Place(config), "its filters are not run, so check what they would have hidden")
     navigation = _Navigation(config, metadata, summary)
-    contents.home = navigation.home
+    contents.home, contents.named = navigation.home, navigation.named
     if "book" in metadata:
         contents.entries = navigation.chapters(look_up(about, "chapters"))
         contents.entries += navigation.chapters(look_up(about, "appendices"), "Appendices")
@@ -60,6 +60,7 @@ class _Navigation:
         self._root, self._place, self._summary = config.parent, Place(config), summary
         self.rendered = self._rendered(metadata)
         self.home = _index(self._root, self.rendered)
+        self.named: set[Path] = set()
         self._taken = {self.home}
 
     def chapters(self, items: Any, part: str = "") -> list[Entry]:
@@ -105,6 +106,7 @@ class _Navigation:
         if path in self._taken:
             return None
         self._taken.add(path)
+        self.named.add(path)
         return path
 
     def _tree(self, folder: Path, files: list[Path]) -> list[Entry]:
