@@ -285,3 +285,8 @@ def test_any_jumble_typesets_whole_or_is_refused():
 def test_importing_loads_no_converter():
     code = "import sys, engine.markup.math; sys.exit('math_core' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_vector_arrow_has_a_width_to_be_centred_by():
+    letter, arrow = soup(html(r"\vec{w}")).mover.children
+    assert (letter.text, arrow.text) == ("w", "→")

@@ -8,13 +8,18 @@ from engine.markup.math.tokens import bad_latex
 if TYPE_CHECKING:
     from math_core import LatexToMathML
 
+# Chromium sets the combining arrow of `\vec`, which has no width, to the left of its letter.
+_COMBINING_ARROW = '<mo stretchy="false">\u20d7</mo>'
+_SMALL_ARROW = '<mo stretchy="false" mathsize="70%">→</mo>'
+
 
 def convert(latex: str, *, display: bool = False) -> str:
     converter, failure = _converter()
     try:
-        return converter.convert_with_local_state(latex, displaystyle=display)
+        mathml = converter.convert_with_local_state(latex, displaystyle=display)
     except failure as error:
         raise bad_latex(str(error).lstrip("0123456789:. ").removesuffix(".")) from None
+    return mathml.replace(_COMBINING_ARROW, _SMALL_ARROW)
 
 
 def complaint(latex: str) -> str:
