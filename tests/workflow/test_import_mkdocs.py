@@ -298,3 +298,12 @@ def test_notes_name_the_right_line_whatever_comes_before(project):
     lines = [n for n, line in enumerate(text.split("\n"), 1) if "success" in line]
     assert lines
     assert all(f"one.md:{line}: made this a solution" in summary for line in lines)
+
+
+def test_cards_follow_one_another_without_bullets(project):
+    cards = "- Rye\n\n    - Dark\n\n- Spelt\n"
+    page(project, f'# Flours\n\n<div class="grid cards" markdown>\n\n{cards}\n</div>\n')
+
+    main = project.page().main
+    assert [item.text.strip() for item in main.select("article li")] == ["Dark"]
+    assert main.select_one("article hr").find_next("p").text == "Spelt"

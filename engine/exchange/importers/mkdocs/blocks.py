@@ -108,6 +108,9 @@ class BlockReader:
                 return [] if tag.find_parent(class_="cards") else [Node("rule", place)]
             case "blockquote":
                 return [Node("quote", place, children=self.read(tag.children))]
+            case "ul" | "ol" if tag.parent and "cards" in classes(tag.parent):
+                cards = (self._marked(card, self.read(card.children)) for card in _tags(tag))
+                return [node for card in cards for node in (*card, Node("rule", place))]
             case "ul" | "ol":
                 return [self._list(tag)]
             case "dl":
