@@ -19,7 +19,7 @@ def texts(project, selector):
     return [element.text.strip() for element in project.page().main.select(selector)]
 
 
-def test_magics_go_the_timed_body_stays_and_both_attachments_show(project):
+def test_shell_calls_go_a_timing_stays_and_both_attachments_show(project):
     out = imported(
         project,
         markdown("# Rain\n![first](attachment:image.png)", attachments=attached("image.png", b"1")),
@@ -28,9 +28,11 @@ def test_magics_go_the_timed_body_stays_and_both_attachments_show(project):
         markdown("![second](attachment:image.png)", attachments=attached("image.png", b"2")),
     )
     assert "One.ipynb: cell 2, line 2: dropped !pip install pandas\n" in out
-    assert "cell 3: dropped %%time" in out
+    assert "cell 3: kept this timing" in out
     assert texts(project, "h1") == ["Rain"]
-    assert texts(project, "samp") == ["42"]
+    times, value = texts(project, "samp")
+    assert "Wall time" in times
+    assert value == "42"
     pictures = project.page().main.select("img")
     assert [(project.site / "one" / p["src"]).read_bytes() for p in pictures] == [b"1", b"2"]
 
@@ -48,12 +50,46 @@ def test_only_real_magics_are_dropped(project):
             more
     files = !ls
     len?
-    %time quick = rest + 1
+    quick = rest + 1
     get_ipython().run_line_magic("matplotlib", "inline")
     print(text.split(), quick, "```")
     '''
     imported(project, code(source), code("%load_ext autoreload"), code("%%capture\nprint('x')"))
     assert texts(project, "samp") == ["['%kept', '!kept'] 4 ```"]
+
+
+def test_timings_run_and_find_their_data(project):
+    (project.folder / "cups.txt").write_text("seven")
+    imported(
+        project,
+        code("%time cups = open('cups.txt').read()"),
+        code("if cups:\n    %timeit -n 1 -r 2 for letter in cups: pass"),
+        code("best = %timeit -q -o -n 1 -r 3 len(cups)\nprint(cups, best.repeat)"),
+    )
+    once, repeated, last = texts(project, "samp")
+    assert "Wall time" in once
+    assert "of 2 runs" in repeated
+    assert last == "seven 3"
+
+
+def test_what_needs_an_extension_is_shown_as_typed(project):
+    cells = ["%load_ext weigher", "size = 3\n%mprun -f brew brew(size)"]
+    imported(project, *map(code, cells), code("size"))
+    assert texts(project, "pre code")[:2] == cells
+    assert texts(project, "samp") == ["3"]
+
+
+def test_hide_input_is_a_fold_without_what_only_an_answer_needs(project):
+    imported(
+        project,
+        code("def brew(): return 4\nsecret = 918", metadata={"tags": ["hide-input"]}),
+        code("print(brew())", metadata={"tags": ["remove-input"]}),
+        code("secret", metadata={"tags": ["solution"]}),
+    )
+    assert texts(project, "details code") == ["def brew(): return 4"]
+    assert texts(project, "samp") == ["4"]
+    assert "918" not in project.page().main.text
+    assert "print" not in project.page().main.text
 
 
 def test_runs_nothing(project):

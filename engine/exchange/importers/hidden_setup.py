@@ -20,7 +20,7 @@ def move_answers_out_of_hidden_cells(page: Page) -> None:
     private: set[str] = set()
     """Names that the code further down reads, outside solutions and inside them."""
     code = [node for node in nodes if node.kind in ("cell", "syntax")]
-    if not any(node.options.get("hide-code") for node in code):
+    if not any(map(_is_out_of_sight, code)):
         return
     mentions = Counter(word for node in code for word in re.findall(r"\w+", node.text))
     for cell in reversed(code):
@@ -31,7 +31,7 @@ def move_answers_out_of_hidden_cells(page: Page) -> None:
             reads.update(re.findall(r"\w+", cell.text))
             continue
         moved: set[int] = set()
-        is_hidden = reads is public and cell.options.get("hide-code")
+        is_hidden = reads is public and _is_out_of_sight(cell)
         for statement in reversed(statements):
             defined, used = names(ast.Module([statement], []))
             serves_answers = isinstance(statement, _DEFINITIONS) and defined & private
@@ -47,6 +47,10 @@ def move_answers_out_of_hidden_cells(page: Page) -> None:
         if moved and len(set(starts)) == len(starts):
             _split(cell, moved)
             page.source.note(cell.place, "moved hidden code that students don't need to a solution")
+
+
+def _is_out_of_sight(cell: Node) -> bool:
+    return bool(cell.options.get("hide-code") or cell.options.get("may_hold_answers"))
 
 
 def _is_idle(statement: ast.stmt, defined: set[str], mentions: Counter[str]) -> bool:

@@ -7,11 +7,13 @@ from dataclasses import dataclass, field, replace
 
 _CELL_MAGIC = re.compile(r"%%(\w+)")
 _TIMINGS = ("time", "timeit", "prun")
-_WRAPPERS = ("capture",)
+_WRAPPERS = ("capture", *_TIMINGS)
 _NOT_PYTHON = ("html", "HTML", "latex", "markdown", "svg", "SVG", "writefile", "file")
 _TIMED = re.compile(
-    r"(\s*(?:[\w, ]+=\s*)?)%(?:time|timeit|prun|memit)\s+(?:-[nrp]\s*\d+\s+|-[a-z]\s+)*(\S.*)"
+    r"(\s*(?:[\w, ]+=\s*)?)%(?:time|timeit|prun)\s+(?:-[nrpls]\s*\w+\s+|-[a-z]\s+)*(\S.*)"
 )
+_PROFILER = re.compile(r"\s*%(?:memit|lprun|mprun)\s")
+_TIMES_VARY = "kept this timing, so the page changes whenever its code runs again"
 _IPYTHON = re.compile(
     r"(\s*)(?:(?P<target>[\w, ]+=\s*)?[%!]|\?|[\w.*]+\?\??\s*$"
     r"|(?:pip|conda|cd|ls|cat|mkdir)\s+[^\s=(])"
@@ -21,7 +23,7 @@ _HARMLESS = re.compile(
     r"|run\s|env\s+\w+[= ]|reset\s+-f)"
 )
 _CALLED_MAGIC = re.compile(r"(\s*)get_ipython\(\)\.(?:system|getoutput|\w*magic)\(.*\)\s*")
-_SET_UP = re.compile(r"\s*[%!]?\s*(?:matplotlib|(?:re)?load_ext|autoreload|get_ipython)")
+_SET_UP = re.compile(r"\s*[%!]?\s*(?:matplotlib|(?:(?:re)?load_ext\s+)?autoreload|get_ipython)")
 
 
 @dataclass
@@ -38,7 +40,7 @@ class Code:
     """The names that dropped lines would have defined."""
     is_invalid: bool = False
     is_benchmark: bool = False
-    """Whether its point is a timing, so that readers should see it as it was typed."""
+    """Whether its point is a profile that needs an extension, so it is shown as typed."""
 
     @property
     def text(self) -> str:
@@ -59,9 +61,7 @@ def read_code(source: str) -> Code:
             if magic[1] in _NOT_PYTHON:
                 return code
             if magic[1] in _TIMINGS:
-                code.dropped.add(row)
-                code.is_benchmark = magic[1] != "time"
-                code.notes.append((row, f"dropped {magic[0]}, and kept the code under it"))
+                code.notes.append((row, _TIMES_VARY))
             elif magic[1] not in _WRAPPERS:
                 return _shown(source, row, f"{magic[0]} is not Python", "text")
         elif line.strip() and not line.startswith("#"):
@@ -81,7 +81,9 @@ def read_code(source: str) -> Code:
         if found := _CALLED_MAGIC.fullmatch(python[row]):
             _drop(code, python, row, found[1])
     taught = [
-        row for row, _ in code.notes if _IPYTHON.match(lines[row]) and not _SET_UP.match(lines[row])
+        row
+        for row, note in code.notes
+        if note != _TIMES_VARY and _IPYTHON.match(lines[row]) and not _SET_UP.match(lines[row])
     ]
     if taught and not code.tree.body:
         shown = _shown(source, taught[0], "it only installs, or calls the shell or IPython")
@@ -97,9 +99,8 @@ def _shown(source: str, row: int, reason: str, language: str = "python") -> Code
 def _take_magic(code: Code, python: list[str], row: int) -> bool:
     line = python[row]
     if timed := _TIMED.fullmatch(line):
-        code.notes.append((row, f"dropped the timing of {timed[2]}, and kept the code"))
-        code.is_benchmark |= not re.search(r"%time\s", line)
-        code.lines[row] = python[row] = timed[1] + timed[2]
+        code.notes.append((row, _TIMES_VARY))
+        python[row] = _untimed(timed)
     elif not (found := _IPYTHON.match(line)):
         return False
     elif _HARMLESS.match(line):
@@ -108,7 +109,19 @@ def _take_magic(code: Code, python: list[str], row: int) -> bool:
     else:
         _drop(code, python, row, found[1])
         code.lost.update(re.findall(r"\w+", found["target"] or ""))
+        code.is_benchmark |= bool(_PROFILER.match(line))
     return True
+
+
+def _untimed(timed: re.Match[str]) -> str:
+    """Python in which the timed statement keeps its columns, so that its paths can be mended."""
+    start = timed[1] if timed[1].strip() else f"{timed[1]}0;"
+    line = start.ljust(timed.start(2)) + timed[2]
+    try:
+        parse(line.lstrip())
+    except SyntaxError:  # A loop can't follow a semicolon.
+        return f"{timed[1]}0"
+    return line
 
 
 def _drop(code: Code, python: list[str], start: int, indent: str) -> None:

@@ -155,22 +155,23 @@ class CellReader:
     def _code(self, cell: Cell, text: str) -> Node:
         place, tags = cell.place, cell.tags
         folded = _mapping(cell.metadata.get("jupyter")).get("source_hidden")
-        hide_code = bool(
-            tags & {"hide-input", "remove-input", "hide-cell", "remove-cell"} or folded
-        )
+        hide_code = bool(tags & {"remove-input", "hide-cell", "remove-cell"} or folded)
+        # Jupyter Book lets readers open a `hide-input` cell, and the prose may speak of its code.
+        fold_code = "hide-input" in tags
         hide_output = bool(tags & {"hide-output", "remove-output", "hide-cell", "remove-cell"})
         if tags & {"skip-execution", "no-execute"} or cell.error in _NOT_REPEATABLE:
             reason = f"it was saved with a {cell.error}" if cell.error else "the notebook skips it"
             self._note(place, f"{reason}, so this cell is shown and not run")
-            return document.code(place, "" if hide_code else text, "python")
+            return document.code(place, "" if hide_code or fold_code else text, "python")
         if cell.error:
             self._note(place, f"it was saved with a {cell.error}, so the page shows any error")
         figure = _mapping(_mapping(cell.metadata.get("mystnb")).get("figure")) or cell.metadata
         caption = self._prose(str(figure.get("caption") or ""), place)
-        return document.cell(
+        node = document.cell(
             place,
             text,
             hide_code=hide_code,
+            fold_code=fold_code,
             hide_output=hide_output,
             # A saved error may be stale, as when a cell was run twice.
             may_raise=bool(cell.error) or "raises-exception" in tags,
@@ -178,6 +179,8 @@ class CellReader:
             caption=caption[0].children if caption and not hide_output else (),
             name=str(figure.get("label") or figure.get("name") or ""),
         )
+        node.options["may_hold_answers"] = fold_code
+        return node
 
 
 def _with_attachments(nodes: list[Node], cell: Cell) -> list[Node]:
