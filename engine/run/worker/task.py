@@ -25,6 +25,8 @@ def run_job(job: Job, inherited_descriptors: tuple[int, ...]) -> None:
     _isolate(job)
     folder = Path(job.folder)
     watch = Watch(job)
+    import_from_hashed_bytes(job, watch.writes)
+    seed_from(job.name, numpy=job.seeds_numpy)
     try:
         if damaged := _damaged_argument(job):
             outcome = Outcome({}, (), {}, damaged_argument=damaged)
@@ -64,8 +66,6 @@ def _isolate(job: Job) -> None:
     warnings.formatwarning = _one_line_warning
     os.chdir(os.path.dirname(job.file))
     sys.argv = [job.file]
-    import_from_hashed_bytes(job)
-    seed_from(job.name, numpy=job.seeds_numpy)
 
 
 def _end_with_server() -> None:

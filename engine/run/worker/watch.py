@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+from collections.abc import Container
 from importlib.machinery import SourceFileLoader
 from types import CodeType, FrameType
 from typing import Any
@@ -13,12 +14,12 @@ from engine.store.records import Signature, file_signature
 _NO_FILES = ("/proc/", "/sys/", "/dev/")
 
 
-def import_from_hashed_bytes(job: Job) -> None:
+def import_from_hashed_bytes(job: Job, written: Container[str]) -> None:
     """Compile all but library code from source: a `.pyc` trusts size and modification time."""
     library_code = SourceFileLoader.get_code
 
     def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
-        if loader.path in job.sources:
+        if loader.path in job.sources and loader.path not in written:
             return loader.source_to_code(job.sources[loader.path], loader.path)
         if loader.path.startswith(job.library_folders):
             return library_code(loader, name)
