@@ -1,5 +1,6 @@
 """An IPython shell whose output goes to a recorder, and that has no profile and no history."""
 
+import ast
 import linecache
 import subprocess
 import sys
@@ -20,6 +21,8 @@ from engine.run.worker.errors import AuthorError, FenceError
 from engine.run.worker.fences import libraries
 from engine.run.worker.fences.recorder import Bundle, Recorder
 from engine.run.worker.job import RunningFence
+
+_DEFINITIONS = ast.Import | ast.ImportFrom | ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
 class _Publisher(DisplayPublisher):
@@ -89,12 +92,13 @@ class Shell(InteractiveShell):
     course_files: Collection[str]
     _error: BaseException | None = None
     _counts: dict[str, int]
+    _must_define = False
 
     def run_fence(self, fence: RunningFence, *, may_fail: bool) -> None:
         kind = "solution fence" if fence.in_answer else "fence"
         self._counts[kind] += 1
         self.compile.fence, self.compile.name = fence, f"{kind} {self._counts[kind]}"
-        self._error = None
+        self._error, self._must_define = None, may_fail and not fence.raises
         result = self.run_cell(fence.code, store_history=True)
         error = self._error or result.error_before_exec or result.error_in_exec
         try:
@@ -109,6 +113,15 @@ class Shell(InteractiveShell):
         except BaseException as failure:
             if not may_fail:
                 raise FenceError(failure, fence.line, self.compile.lines_above) from None
+
+    async def run_ast_nodes(self, nodelist: list[ast.stmt], *rest: Any, **options: Any) -> Any:
+        """What works only once, as `os.mkdir` does, must not cost solutions the code below it."""
+        failed = await super().run_ast_nodes(list(nodelist), *rest, **options)
+        if failed and self._must_define:
+            for node in nodelist:
+                if isinstance(node, _DEFINITIONS):
+                    await super().run_ast_nodes([node], *rest, **options)
+        return failed
 
     def _traceback(self, error: BaseException) -> str:
         """With the course's own frames only."""
