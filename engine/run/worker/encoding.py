@@ -21,6 +21,10 @@ _NARROW_FLOATS = {2: Float16, 4: Float32}
 """By their size in bytes."""
 
 
+class RepeatedLabel(AuthorError):
+    """A label would stand for two values."""
+
+
 def plain_result(name: str, value: object) -> Any:
     if value is None:
         raise AuthorError(f"{name} returned nothing. End it with `return` and the values to quote.")
@@ -46,6 +50,8 @@ class Encoder:
             return self._from_numpy(value, path, depth)
         if pandas and type(value).__module__.startswith("pandas"):
             return self._from_pandas(pandas, value, path, depth)
+        if isinstance(value, getattr(sys.modules.get("polars"), "DataFrame", ())):
+            return self._from_polars(value, path, depth)
         if dataclasses.is_dataclass(value) and not isinstance(value, type):
             names = [field.name for field in dataclasses.fields(value)]
             return self._record(value, names, path, depth)
@@ -94,6 +100,8 @@ class Encoder:
     def _from_pandas(self, pandas: Any, value: Any, path: str, depth: int) -> Any:
         if isinstance(value, pandas.DataFrame):
             return self._frame(value, path, depth)
+        if isinstance(value, pandas.Series) and not value.index.is_unique:
+            return self._frame(value.to_frame(value.name or "value"), path, depth)
         if isinstance(value, pandas.Series) and not _counts_rows(value.index):
             return self._mapping(
                 zip(_as_list(value.index), _as_list(value), strict=True), len(value), path, depth
@@ -104,6 +112,10 @@ class Encoder:
             return str(value)
         return self._scalar(value, path, depth)
 
+    def _from_polars(self, frame: Any, path: str, depth: int) -> Frame:
+        self._spend(frame.height * frame.width, path)
+        return Frame(frame.columns, self.plain(frame.to_dicts(), path, depth), labelled=False)
+
     def _frame(self, frame: Any, path: str, depth: int) -> Frame:
         self._spend(frame.size, path)
         index = frame.index
@@ -111,14 +123,16 @@ class Encoder:
         numbered = _counts_rows(index if frame.columns.dtype.kind in "iu" else _in_order(index))
         columns = [(name, _as_list(column)) for name, column in frame.items()]
         levels = [] if numbered or frame.empty else list(enumerate(index.names))
-        labels = [
-            (" " * level if name is None else name, _as_list(index.get_level_values(level)))
-            for level, name in levels
-            if name is None or name not in list(frame.columns)
-        ]
+        labels, taken = [], [name for name, _ in columns]
+        for level, name in levels:
+            values = index.get_level_values(level)
+            if name is not None and name in taken and _repeats(frame[name], values):
+                continue  # A column repeats these labels.
+            heading = " " * level if name is None or name in taken else name
+            labels.append((heading, _as_list(values)))
         names = [self._key(name, path) for name, _ in labels + columns]
         if len(set(names)) < len(names):
-            raise AuthorError(f"{path} has two columns with one name. Rename one.")
+            raise RepeatedLabel(f"{path} has two columns with one name. Rename one.")
         rows = [
             {
                 name: self.plain(cell, f"{path}[{number}].{name}", depth + 1)
@@ -136,7 +150,7 @@ class Encoder:
         self._spend(length, path)
         plain = {self._key(k, path): self.plain(v, f"{path}.{k}", depth + 1) for k, v in items}
         if len(plain) < length:
-            raise AuthorError(f"{path} has two entries with one label. Make the labels unique.")
+            raise RepeatedLabel(f"{path} has two entries with one label. Make the labels unique.")
         return plain
 
     def _key(self, key: object, path: str) -> Any:
@@ -184,6 +198,10 @@ def _as_list(array: Any) -> Any:
         return narrow(item) if narrow and isinstance(item, float) else item
 
     return narrowed(array.tolist()) if narrow and array.dtype.kind == "f" else array.tolist()
+
+
+def _repeats(column: Any, labels: Any) -> bool:
+    return column.ndim == 1 and bool(labels.equals(sys.modules["pandas"].Index(column)))
 
 
 def _in_order(index: Any) -> Any:

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from engine.run.plain import Unquotable
-from engine.run.worker.encoding import Encoder
+from engine.run.worker.encoding import Encoder, RepeatedLabel
 
 MOST_QUOTABLE_VALUES = 20_000
 _RECENT = 40
@@ -137,12 +137,15 @@ def _identity(value: object) -> tuple[int, type]:
 def _plain(name: str, value: object) -> Any:
     if value is _ABSENT:
         return Unquotable(f"a fence has deleted {name}. Quote it above that fence, or keep it.")
-    with contextlib.suppress(Exception):  # Only quoting it is a fault.
+    try:
         return Encoder(MOST_QUOTABLE_VALUES).plain(value, name)
-    return Unquotable(
-        f"{name} ({type(value).__name__}) is too large or not plain data. "
-        "Compute the number in the fence, and quote that variable."
-    )
+    except RepeatedLabel as error:
+        return Unquotable(str(error))
+    except Exception:  # Only quoting it is a fault.
+        return Unquotable(
+            f"{name} ({type(value).__name__}) is too large or not plain data. "
+            "Compute the number in the fence, and quote that variable."
+        )
 
 
 def _pickled(value: object) -> bytes | None:
