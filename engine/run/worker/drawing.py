@@ -22,7 +22,7 @@ from engine.run.worker.errors import AuthorError
 _SVG = "{http://www.w3.org/2000/svg}"
 _LINK = "{http://www.w3.org/1999/xlink}href"
 _LONG_DECIMAL = re.compile(r"(?<=\.\d\d)\d+")
-_DEFAULT_FONT = re.compile(r"font-family: 'DejaVu Sans';? ?")
+_DEFAULT_FONT = re.compile(r"font-family: 'DejaVu Sans'[^;]*;? ?")
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufdd0-\ufdef\ufffe\uffff]")
 _FORMULA_FONT = re.compile(r"font(?:-family)?: [^;>]*'(?:STIX|cm[a-z]+10|DejaVu Sans Display)")
 _MOST_MARKS = 5000

@@ -1,13 +1,15 @@
 """The matplotlib figures of fences: the style that they start with, and how they are shown."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import matplotlib
 from matplotlib import cbook
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import to_rgb, to_rgba
+from matplotlib.colors import to_rgb, to_rgba, to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
 
 from engine.run.plain import THEME_COLOURS, Drawing
@@ -49,15 +51,29 @@ def drawing_of(figure: Figure) -> Drawing | None:
 
 
 def _reads_in_the_dark(figure: Figure, svg: str) -> bool:
-    """Whether black and white can swap. Not in a colour map, nor for words on a coloured ground."""
+    """Whether black and white can swap. Not where they tell marks apart, or words stand on one."""
     mapped: list[Any] = figure.findobj(lambda artist: isinstance(artist, ScalarMappable))
     if "<image" in svg or any(artist.get_array() is not None for artist in mapped):
         return False
     own = set(_COLOUR.findall(svg)) - THEME_COLOURS.keys()
     if own and any(axes.texts or axes.tables for axes in figure.axes):
         return False
+    if any(axes.texts and axes.patches for axes in figure.axes):
+        return False
+    if {(0, 0, 0, 1), (1, 1, 1, 1)} <= set(_fills(figure)):
+        return False
     darkest, lightest = _LEGIBLE_LUMINANCE
     return all(darkest <= _luminance(colour) <= lightest for colour in own)
+
+
+def _fills(figure: Figure) -> Iterator[tuple[float, ...]]:
+    for axes in figure.axes:
+        shapes: list[Any] = [*axes.collections, *axes.patches]
+        for mark in shapes:
+            yield from map(tuple, to_rgba_array(mark.get_facecolor()))
+        for line in axes.lines:
+            if line.get_marker() in Line2D.filled_markers:
+                yield to_rgba(line.get_markerfacecolor())
 
 
 def _luminance(colour: str) -> float:

@@ -11,6 +11,7 @@ from engine.run.worker.fences.libraries import DRAWING
 from engine.run.worker.fences.recorder import MOST_PRINTED, Bundle, Stream
 
 _PICTURE_OPTIONS: tuple[str, ...] = ("width", "height", "alt")
+_WORDS = re.compile(r"(?<=>)[^<]+")
 _VEGA = re.compile(r"application/vnd\.vega(?:lite)?\.v\d+[+.]json")
 
 
@@ -18,7 +19,8 @@ def finished(output: Stream | Bundle, anonymous: Callable[[str], str]) -> Output
     if isinstance(output, Stream):
         return Printed(output.name, anonymous(output.text()))
     if isinstance(drawing := output.data.get(DRAWING), Drawing):
-        return drawing
+        svg = _WORDS.sub(lambda words: anonymous(words[0]), drawing.svg)
+        return drawing._replace(svg=svg, alt=anonymous(drawing.alt))
     forms, options = {}, dict(output.metadata)
     for kind, content in output.data.items():
         text = _as_text(kind, content)

@@ -86,6 +86,7 @@ def is_plot_handle(value: Any, depth: int = 0) -> bool:
         _is_a(value, "matplotlib.artist", "Artist")
         or _is_a(value, "matplotlib.colorbar", "Colorbar")
         or _is_a(value, "seaborn.axisgrid", "_BaseGrid")
+        or (type(value).__module__.startswith("sklearn.") and hasattr(value, "figure_"))
     )
 
 
