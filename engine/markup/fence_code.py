@@ -50,6 +50,8 @@ def names_read(code: str) -> Iterator[str]:
     for node in ast.walk(python_tree(code)):
         if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
             yield node.id if isinstance(node, ast.Name) else node.attr
+        elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+            yield node.target.id
 
 
 def names_made(code: str) -> Iterator[str]:

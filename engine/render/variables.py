@@ -2,8 +2,10 @@
 
 from typing import Any, NamedTuple
 
+from engine.markup.fence_code import names_read
 from engine.render.page import Page
 from engine.render.values.traced import traced
+from engine.run.plain import Unquotable
 
 
 class _OfAFence(NamedTuple):
@@ -16,6 +18,9 @@ class Variables:
         self._so_far: dict[int, dict[str, Any]] = {0: {}}
         """On the page itself, and in each answer, by its line."""
         self._of_answers: dict[str, Any] = {}
+        self._fences = [fence for fence in page.lesson.text.fences if not fence.in_answer]
+        self._positions = {fence.line: n for n, fence in enumerate(self._fences)}
+        self._furthest = -1
 
     def by_name(self) -> dict[str, Any]:
         page, results = self._page, self._page.results
@@ -33,14 +38,33 @@ class Variables:
     def ran(self, line: int, answer: int) -> dict[str, Any]:
         """Passes the fence of this line, and returns what it changed."""
         changed = self._page.results.cells[line].variables
+        if line in self._positions:
+            self._check_order(self._positions[line])
         self._so_far.setdefault(answer, {}).update(changed)
         self._of_answers |= changed if answer else {}
         return changed
+
+    def _check_order(self, position: int) -> None:
+        """A loop or a macro can show a fence at a point where it did not run."""
+        fence, cells = self._fences[position], self._page.results.cells
+        since = [cells[each.line] for each in self._fences[position : self._furthest + 1]]
+        self._furthest = max(self._furthest, position)
+        changed = {name for cell in since for name in cell.variables}
+        if changed and (stale := changed.intersection(names_read(fence.code))):
+            self._page.fault(
+                fence.line,
+                f"this fence runs once, where it is typed, but is shown after {min(stale)} has "
+                "changed. Move it out of the loop or macro, and loop in Python.",
+            )
 
     def current(self, value: Any, answer: int) -> Any:
         """Above its first fence, a variable has its final value."""
         if not isinstance(value, _OfAFence):
             return value
+        results = self._page.results
+        if not answer and results.node(value.name) is not results.plan.fences:
+            reason = f"only a solution makes {value.name}. Quote it there, or make it outside."
+            return traced(Unquotable(reason), value.name)
         for variables in (self._so_far.get(answer, {}), self._so_far[0], self._of_answers):
             if value.name in variables:
                 return traced(variables[value.name], value.name)
