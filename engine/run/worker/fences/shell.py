@@ -98,7 +98,7 @@ class Shell(InteractiveShell):
         kind = "solution fence" if fence.in_answer else "fence"
         self._counts[kind] += 1
         self.compile.fence, self.compile.name = fence, f"{kind} {self._counts[kind]}"
-        self._error, self._must_define = None, may_fail and not fence.raises
+        self._error, self._must_define = None, may_fail and not fence.may_raise
         result = self.run_cell(fence.code, store_history=True)
         error = self._error or result.error_before_exec or result.error_in_exec
         try:
