@@ -42,7 +42,7 @@ CODE = f"""
 
     @chart(alt={TEXT!r})
     def labelled(ax, r):
-        ax.set_xlabel(r["text"])
+        ax.set_xlabel(r["text"], parse_math=False)
 """
 
 
