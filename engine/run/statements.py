@@ -59,7 +59,8 @@ def statements_of(module: Module) -> tuple[Statement, ...]:
 def _statements(source: bytes, package: str) -> tuple[Statement, ...]:
     text = _CODING.sub("", decode_source(source), count=1)  # What is kept is written as UTF-8.
     lines = text.split("\n")
-    found, previous_end = [], 0
+    found: list[Statement] = []
+    previous_end = 0
     with warnings.catch_warnings(action="ignore"):
         body = ast.parse(text).body
         for node, following in zip(body, [*body[1:], None], strict=False):
@@ -71,9 +72,29 @@ def _statements(source: bytes, package: str) -> tuple[Statement, ...]:
             while first - 1 > previous_end and lines[first - 2].startswith("#"):
                 first -= 1
             own = ast.unparse(node) if shares_line else "\n".join(lines[first - 1 : last])
-            found.append(_statement(node, own, range(first, last + 1), package))
+            parts = [(part, ast.unparse(part)) for part in _separate_assignments(node, found)]
+            for part, part_text in parts or [(node, own)]:
+                found.append(_statement(part, part_text, range(first, last + 1), package))
             previous_end = last
     return tuple(found)
+
+
+def _separate_assignments(node: ast.stmt, earlier: list[Statement]) -> list[ast.stmt]:
+    """`A, B = 1, 2` as two, so that one can be published without the other. Not so a swap."""
+    match node:
+        case ast.Assign(
+            [ast.Tuple(targets) | ast.List(targets)], ast.Tuple(values) | ast.List(values)
+        ):
+            names = {target.id for target in targets if isinstance(target, ast.Name)}
+        case _:
+            return []
+    read = {each.id for each in ast.walk(node.value) if isinstance(each, ast.Name)}
+    known = read.union(*(statement.binds for statement in earlier))
+    plain = [value for value in values if not isinstance(value, ast.Starred)]
+    if names & known or not len(names) == len(targets) == len(values) == len(plain):
+        return []
+    pairs = zip(targets, values, strict=True)
+    return [ast.copy_location(ast.Assign([target], value), node) for target, value in pairs]
 
 
 def _statement(node: ast.stmt, text: str, lines: range, package: str) -> Statement:

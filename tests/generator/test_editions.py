@@ -1,5 +1,7 @@
 """What each edition makes of solutions and quiz keys."""
 
+import zipfile
+
 import pytest
 
 from tests.site.sample import unpacked
@@ -261,3 +263,31 @@ def test_typed_and_computed_choices_look_alike(course):
 def test_a_fence_takes_an_experiment_only_if_it_may_read_it(course, code, takes_it):
     course.lesson(f"```python run\n{code}\n```\n\n::: solution\n{{{{ secret }}}}\n:::").build()
     assert any(b"def secret" in content for content in unpacked(course.site).values()) == takes_it
+
+
+@pytest.mark.parametrize(
+    "constants", ["SHOWN, KEY = 5, 90731", "[KEY, SHOWN] = (int('90731'), 5)  # KEY is 90731"]
+)
+def test_a_constant_is_published_without_the_one_that_shares_its_line(project, constants):
+    code = f"""
+        {constants}
+        LOW, HIGH = 1, 2
+        LOW, HIGH = HIGH, LOW
+
+        @experiment
+        def shown():
+            return SHOWN * LOW + HIGH
+
+        @experiment
+        def key():
+            return KEY
+    """
+    project.lesson("It is {{ shown }}.\n\n::: solution\nIt is {{ key }}.\n:::\n", code)
+    project.build()
+    (zipped,) = project.site.rglob("*.zip")
+    with zipfile.ZipFile(zipped) as archive:
+        source = archive.read("course/01-one/experiments.py").decode()
+    assert "90731" not in source
+    names = {}
+    exec(source, names)
+    assert names["shown"]() == 11
