@@ -18,6 +18,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="an .ipynb, .md, .qmd or Jupytext .py file, or the folder of a course",
     )
     parser.add_argument("--name", help="the lesson's name, if there is one file (the file's)")
+    parser.add_argument(
+        "--download-pictures",
+        action="store_true",
+        help="save the pictures that pages show from other hosts (they become links)",
+    )
     add_course(parser)
 
 
@@ -26,7 +31,9 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.name is not None and (len(paths) > 1 or paths[0].is_dir()):
         raise CourseError(Fault(None, 0, "--name names one lesson. Give one file, or drop it."))
     with faults_for_os_errors(course):
-        summary = import_paths(paths, course, arguments.name)
+        summary = import_paths(
+            paths, course, arguments.name, download_pictures=arguments.download_pictures
+        )
     for note in summary.notes():
         print(note)
     if written := summary.written:

@@ -1,17 +1,15 @@
 """Importing whole courses, MyST, Jupytext, and the notebooks of Otter and nbgrader."""
 
-import io
 import random
 import string
 import sys
 import textwrap
 import tomllib
-import zipfile
 
 import pytest
 from nbformat import v4
 
-from tests.importing import import_extra  # noqa: F401
+from tests.importing import import_extra, published  # noqa: F401
 from tests.support import snapshot
 from tests.workflow.notebooks import code, markdown, save
 
@@ -34,17 +32,6 @@ def imported(project, name, content, **others):
     out = project.build("import", source(project, {name: content, **others}) / name).out
     project.build()
     return out
-
-
-def published(project):
-    """Every byte of the site, with its zips unpacked."""
-    found = b""
-    for name, content in snapshot(project.site).items():
-        if name.endswith(".zip"):
-            with zipfile.ZipFile(io.BytesIO(content)) as packed:
-                content = b"".join(map(packed.read, packed.namelist()))
-        found += content
-    return found.decode(errors="replace")
 
 
 def assert_hidden(project, count):
@@ -505,3 +492,15 @@ def test_the_summary_names_files_that_the_contents_miss_or_leave_out(project):
 def test_the_summary_names_lessons_of_a_kind_that_is_not_read(project):
     run = project.build("import", source(project, {"one.md": "# One", "two.rst": "Two\n==="}))
     assert "two.rst: left out" in run.out
+
+
+def test_a_course_with_no_title_is_named_after_its_folder(project):
+    old = source(project, {"tea-stats/a.md": "# A\n\nOne.\n", "tea-stats/b.md": "# B\n"})
+    project.build("import", old / "tea-stats")
+    project.build()
+    assert project.page("a").select_one("a.name").text == "Tea stats"
+
+
+def test_utf16_with_no_byte_order_mark_is_refused(project):
+    (project.folder / "one.md").write_text("# One\n\nWords.\n", "utf-16-le")
+    assert "Save it as UTF-8" in project.run("import", project.folder / "one.md").err

@@ -27,7 +27,7 @@ The rest is the same for all dialects. `course.py` takes each document through i
     answers.py     Hides what looks like an answer
     cells.py       Drops or keeps magics (`python_code.py`), brings data (`data_paths.py`),
                    and hides code that needs an answer, or serves only one (`hidden_setup.py`)
-    pictures.py    Copies pictures (`copies.py`)
+    pictures.py    Copies pictures (`copies.py`, `remote_pictures.py`)
     formulas.py    Shows as code a formula that can't be typeset
     links.py       Resolves links, references and citations between all the pages (`targets.py`)
     typed_html.py  Takes scripts out of HTML, and mends its addresses

@@ -1,12 +1,14 @@
 """The files that an import adds to a course."""
 
 import filecmp
+import functools
 import os
 import posixpath
 import re
 from pathlib import Path
 
 from engine.exchange.importers.layout import Page
+from engine.exchange.importers.remote_pictures import download
 
 LARGEST_COPY = 100 << 20
 SHARED = "shared"
@@ -22,8 +24,10 @@ _MEANINGFUL = (
 
 
 class Copies:
-    def __init__(self, root: Path, *, shares_data: bool) -> None:
+    def __init__(self, root: Path, *, shares_data: bool, downloads: bool) -> None:
         self.root = root
+        self.download = functools.cache(download) if downloads else None
+        """A logo is on every page, and is asked for once."""
         self.shares_data = shares_data
         """Whether folders of data go to one place for all lessons."""
         self.files: dict[str, bytes | Path] = {}

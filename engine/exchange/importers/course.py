@@ -30,7 +30,9 @@ _PROJECT_SIGNS = (".git", "_toc.yml", "myst.yml", "_quarto.yml", "mkdocs.yml")
 _HOLDS_BLOCKS = ("block", "quote", "item", "list", "footnote", "definitions", "meaning")
 
 
-def import_paths(paths: list[Path], course: Path, name: str | None = None) -> Summary:
+def import_paths(
+    paths: list[Path], course: Path, name: str | None, *, download_pictures: bool
+) -> Summary:
     summary = Summary()
     read: dict[Path, Page] = {}
     layout = Layout(course, read, summary)
@@ -60,7 +62,7 @@ def import_paths(paths: list[Path], course: Path, name: str | None = None) -> Su
             layout.add_file(path, name)
     if not layout.pages:
         return summary
-    copies = Copies(layout.root, shares_data=len(layout.pages) > 1)
+    copies = Copies(layout.root, shares_data=len(layout.pages) > 1, downloads=download_pictures)
     bibliographies = [file for contents in courses for file in contents.bibliographies]
     for page in layout.pages:
         settings.add_macros(page.document.macros, page.source.start)

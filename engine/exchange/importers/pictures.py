@@ -1,4 +1,4 @@
-"""Give each picture, sound or film a copy beside its page. One on another host becomes a link."""
+"""Give each picture, sound or film a copy beside its page. Failing that, it becomes a link."""
 
 import base64
 import glob
@@ -6,7 +6,7 @@ import mimetypes
 import posixpath
 import re
 from pathlib import Path, PurePosixPath
-from urllib.parse import unquote, unquote_to_bytes
+from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
 from engine.course.folder_contents import MEDIA
 from engine.exchange.importers import document
@@ -43,9 +43,7 @@ class Pictures:
     def address(self, typed: str, place: Place) -> str | None:
         """Of the copy. It is remote or None if there is no copy, and the summary says so."""
         if REMOTE.match(typed):
-            message = f"{typed} is now a link, as a page loads nothing from other hosts"
-            self._page.source.note(place, message)
-            return typed
+            return self._remote(typed, place)
         if inline := _INLINE_DATA.fullmatch(typed):
             address = self._embedded(inline[1], inline[3], encoded=bool(inline[2]))
         else:
@@ -64,6 +62,17 @@ class Pictures:
             return None
         return self._add(file.name, real.suffix.lower(), real)
 
+    def _remote(self, typed: str, place: Place) -> str:
+        reason = "a page loads nothing from other hosts. --download-pictures would save a picture"
+        found = self._copies.download(typed) if self._copies.download else reason
+        if not isinstance(found, str):
+            if suffix := _suffix(found.content_type):
+                self._page.source.note(place, f"downloaded {typed}. Check that you may publish it")
+                return self._add(unquote(urlsplit(typed).path), suffix, found.content)
+            found = f"a page can't show {found.content_type}"
+        self._page.source.note(place, f"{typed} is now a link, as {found}")
+        return typed
+
     def _with_any_suffix(self, typed: str, place: Place) -> Path | None:
         """Sphinx's `plot.*`, and Pandoc's `plot`."""
         names = (typed.removesuffix(".*") + suffix for suffix in MEDIA)
@@ -79,12 +88,11 @@ class Pictures:
         return found[0]
 
     def _embedded(self, kind: str, data: str, *, encoded: bool) -> str | None:
-        suffix = _SUFFIXES.get(kind) or mimetypes.guess_extension(kind)
         try:
             content = base64.b64decode(data) if encoded else unquote_to_bytes(data)
         except ValueError:
             return None
-        return self._add("picture", suffix, content) if suffix and suffix in MEDIA else None
+        return self._add("picture", _suffix(kind), content) if _suffix(kind) else None
 
     def _add(self, name: str, suffix: str, content: bytes | Path) -> str:
         folder = posixpath.join(self._page.folder, "media")
@@ -112,6 +120,12 @@ class Pictures:
             image = document.image(node.place, node.text, node.options["title"] or "Video")
             self._image(image)
             node.become(document.paragraph(node.place, [image]))
+
+
+def _suffix(content_type: str) -> str:
+    """Empty for what a page can't show."""
+    suffix = _SUFFIXES.get(content_type) or mimetypes.guess_extension(content_type) or ""
+    return suffix if suffix in MEDIA else ""
 
 
 def find_file(page: Page, address: str, place: Place) -> Path | None:

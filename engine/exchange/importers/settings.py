@@ -7,6 +7,7 @@ from typing import Any
 import tomlkit
 
 from engine.course.config import read_config
+from engine.course.lesson_folder import plain_title
 from engine.exchange.importers.contents import Contents
 from engine.exchange.importers.copies import Copies
 from engine.exchange.importers.layout import Page
@@ -80,8 +81,8 @@ class Settings:
                     self._summary.note(place, f"dropped this entry: {fault.message}")
 
     def add_course(self, contents: Contents, pages: list[Page]) -> None:
-        if title := contents.title or next((page.title for page in pages if not page.slug), ""):
-            self._toml.setdefault("title", title)
+        title = contents.title or next((page.title for page in pages if not page.slug), "")
+        self._toml.setdefault("title", title or plain_title(contents.root.name) or "Course")
         for key in ("description", "language"):
             if value := getattr(contents, key):
                 self._toml.setdefault(key, str(value))

@@ -68,10 +68,13 @@ def read_text(path: Path) -> str:
         message = f"it is over {LARGEST_SOURCE >> 20} MB. Clear its outputs, and save it again."
         raise CourseError(Fault(path, 1, message))
     try:
-        return path.read_text("utf-8-sig")
+        text = path.read_text("utf-8-sig")
     except UnicodeDecodeError:
         kind = "a whole Jupyter notebook" if path.suffix == ".ipynb" else "UTF-8 text"
         raise CourseError(Fault(path, 1, f"this is not {kind}. Save it again, as UTF-8.")) from None
+    if "\0" in text:
+        raise CourseError(Fault(path, 1, "this holds NUL bytes, as UTF-16 does. Save it as UTF-8."))
+    return text
 
 
 class _Loader(yaml.SafeLoader):
