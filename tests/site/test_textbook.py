@@ -1,44 +1,45 @@
-"""Tabs, folds and videos in Chromium, on a page that is put together from their templates."""
+"""Tabs, folds and videos in Chromium."""
 
 import pytest
-from markupsafe import Markup
 
-from engine.render.figures.video import video_of
-from engine.render.templates import Templates
-from engine.store.disk import Disk
 from tests.support import Project
 
-HEAD = """<link rel="stylesheet" href="../lp-assets/textbook.css">
-<script defer src="../lp-assets/tabs.js"></script>
-<script defer src="../lp-assets/video.js"></script></head>"""
 PLAYER = "https://player.test/embed/7"
+LESSON = """
+    ::: tabs
+    ::: tab Windows
+    On Windows
+    :::
+    ::: tab Mac {#mac}
+    On a Mac
+    :::
+    ::: tab Linux
+    ::: tabs
+    ::: tab Bash
+    In bash
+    :::
+    ::: tab Fish
+    ::: details Why
+    <p id="größe">Folded</p>
+    :::
+    :::
+    :::
+    :::
+    :::
+
+    [To the Mac](#mac)
+
+    {{ video("https://player.test/embed/7", title="A <talk>") }}
+
+    {{ video("https://files.test/clip.webm", title="A clip") }}
+"""
 
 
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("textbook")).lesson("Blocks.")
+    project = Project(tmp_path_factory.mktemp("textbook")).lesson(LESSON)
     project.build()
-    templates = Templates(Disk(project.folder), project.course, project.folder)
-
-    def part(name, **variables):
-        return Markup(templates.render(f"parts/{name}.html", **variables))
-
-    def tabs(anchor, **bodies):
-        each = [{"title": t, "body": body, "anchor": t.lower()} for t, body in bodies.items()]
-        return part("tabs", anchor=anchor, tabs=each)
-
-    fold = part("details", title="Why", anchor="why", body=Markup('<p id="größe">Folded</p>'))
-    inner = tabs("shells", Bash="In bash", Fish=fold)
-    blocks = [
-        tabs("systems", Windows="On Windows", Mac="On a Mac", Linux=inner),
-        Markup('<a href="#mac">To the Mac</a>'),
-        part("video", video=video_of(PLAYER), title="A <talk>"),
-        part("video", video=video_of("https://files.test/clip.webm"), title="A clip"),
-    ]
-    page = project.site / "one" / "index.html"
-    html = page.read_text("utf-8").replace("</head>", HEAD)
-    page.write_text(html.replace("<p>Blocks.</p>", "".join(blocks)), "utf-8")
-    return page.as_uri()
+    return (project.site / "one" / "index.html").as_uri()
 
 
 def seen(page):

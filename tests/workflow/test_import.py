@@ -1,10 +1,12 @@
 import json
 import random
+from importlib.util import find_spec
 
 import pytest
 from nbformat import v4
 
-from tests.support import snapshot
+from engine.exchange.importers.quarto.pandoc import find_pandoc
+from tests.support import require, snapshot
 from tests.workflow.notebooks import attached, code, markdown, save
 
 
@@ -300,6 +302,8 @@ PIECES = [
 
 def test_any_markdown_builds(project):
     """All in one course, as a build for each would take minutes."""
+    reads_quarto = find_spec("pathspec") and find_pandoc()
+    require(reads_quarto, "some of its text reads as Quarto: needs the import extra and Pandoc")
     chance = random.Random(0)
     for number in range(100):
         sources = ("".join(chance.choices(PIECES, k=chance.randint(1, 12))) for _ in range(3))
