@@ -96,7 +96,8 @@ class Lexer:
         text = self._text
         while start := _START.search(text, self.position, stop):
             found = SPAN.match(text, start.start())
-            self.position = found.end() if found and found["text"] else start.start() + 1
+            is_run = found and (found["text"] or found["colons"])
+            self.position = found.end() if found and is_run else start.start() + 1
             if found and not found["text"] and (span := self._span(found, line)):
                 return span
         self.position = max(self.position, stop)

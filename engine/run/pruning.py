@@ -10,6 +10,7 @@ import copy
 from collections.abc import Collection, Mapping
 
 from engine.course.modules import Module
+from engine.run.name_index import NameIndex
 from engine.run.statements import Imported, Statement, statements_of
 
 _DEEPEST = 12
@@ -24,7 +25,7 @@ class Pruned:
         self, modules: Mapping[str, Module], roots: Collection[str], dropped: Collection[str] = ()
     ) -> None:
         """A root is "module.name", or a whole "module". `dropped` has what solutions mention."""
-        files = {name: statements_of(module) for name, module in modules.items()}
+        files = {name: NameIndex(statements_of(module)) for name, module in modules.items()}
         marked = [f"{name}.{d.name}" for name, m in modules.items() for d in m.scan.definitions]
         marked += [f"{n}.{d}" for n, m in modules.items() for d, *_ in m.scan.spans if d in dropped]
         # What a module does as it loads, or looks up by name, stays unless it touches a secret.
@@ -40,7 +41,7 @@ class Pruned:
 
     def statements(self, module: str) -> list[Statement]:
         """Those that stay, whole or in part."""
-        found = self._files[module]
+        found = self._files[module].statements
         return [each for each, text in zip(found, self._reach.texts(module), strict=True) if text]
 
     def keeps(self, module: str, position: int) -> bool:
@@ -52,7 +53,7 @@ class _Reach:
 
     def __init__(
         self,
-        files: Mapping[str, tuple[Statement, ...]],
+        files: Mapping[str, NameIndex],
         roots: Collection[str],
         secret: set[str] | None = None,
         public: Collection[str] = (),
@@ -62,7 +63,6 @@ class _Reach:
         self._files = files
         self._secret = secret
         self._public = public
-        self._variables_of: dict[str, set[str]] = {}
         self._texts: dict[str, list[str]] = {}
         self._kept: set[tuple[str, int]] = set()
         self._seen: set[str] = set()
@@ -70,7 +70,7 @@ class _Reach:
         self._waiting = [root for root in roots if root not in files]
         for whole in files.keys() & roots:
             self._load(whole)
-            for statement in files[whole]:
+            for statement in files[whole].statements:
                 self._keep(whole, statement)
         while self._waiting or self._to_keep:
             if self._to_keep:
@@ -85,7 +85,7 @@ class _Reach:
         """What stays of each statement."""
         if module in self._texts:
             return self._texts[module]
-        found = self._files[module]
+        found = self._files[module].statements
         texts = self._texts[module] = [self._text(module, statement) for statement in found]
         # A docstring speaks of the whole module, so it stays only with the whole module.
         whole = all(text == each.text for text, each in zip(texts[1:], found[1:], strict=True))
@@ -95,7 +95,7 @@ class _Reach:
 
     def source(self, module: str) -> str:
         out, previous = "", None
-        for text, statement in zip(self.texts(module), self._files[module], strict=True):
+        for text, statement in zip(self.texts(module), self._files[module].statements, strict=True):
             if text and previous:
                 spaced = isinstance(statement.node, _SPACED) or isinstance(previous.node, _SPACED)
                 out += "\n" * (2 if spaced else statement.lines.start > previous.lines.stop)
@@ -110,29 +110,27 @@ class _Reach:
                 continue
             self._load(module)
             if cut < len(parts):
-                self._need(module, parts[cut], parts[cut + 1 :], self._files[module])
+                self._need(module, parts[cut], parts[cut + 1 :], self._files[module].everywhere)
             elif self._secret is not None:
                 self._waiting += self._own_names(module) - self._secret
 
     def _own_names(self, module: str) -> set[str]:
         """Less the course's modules that it imports whole, which would bring in all of theirs."""
-        found = self._files[module]
-        modules = {i.name for each in found for i in each.imports if i.target in self._files}
-        return {f"{module}.{name}" for each in found for name in each.binds - modules}
+        file = self._files[module]
+        modules = {each.name for each in file.imports if each.target in self._files}
+        return {f"{module}.{name}" for name in file.bound - modules}
 
-    def _need(
-        self, module: str, name: str, attributes: list[str], among: Collection[Statement]
-    ) -> None:
+    def _need(self, module: str, name: str, attributes: list[str], within: range) -> None:
         self.needed.add(f"{module}.{name}")
-        for statement in among:
+        file = self._files[module]
+        starred = (source for position, source in file.stars if position in within)
+        self._waiting += [".".join([source, name, *attributes]) for source in starred]
+        for statement in file.makers(name, within):
             for imported in statement.imports if name in statement.binds else ():
                 if imported.name == name:
                     self._load(imported.module)
                     self._waiting.append(".".join([imported.target, *attributes]))
-            for star in (each for each in statement.imports if each.name == "*"):
-                self._waiting.append(".".join([star.module, name, *attributes]))
-            fills_it = name in statement.changes and name in self._variables(module)
-            if (name in statement.binds or fills_it) and not statement.is_import:
+            if not statement.is_import:
                 self._to_keep.append((module, statement))
 
     def _load(self, module: str) -> None:
@@ -141,7 +139,7 @@ class _Reach:
         if module in self.loaded or module not in self._files:
             return
         self.loaded.add(module)
-        for statement in self._files[module]:
+        for statement in self._files[module].statements:
             if statement.is_import:
                 for imported in statement.imports:
                     if self._for_its_effect(module, imported):
@@ -161,10 +159,10 @@ class _Reach:
                 self._waiting.append(imported.target)
         for chain in statement.reads:
             name, dot, rest = chain.partition(".")
-            if statement.runs_later or name not in self._variables(module):
+            if statement.runs_later or name not in self._files[module].variables:
                 self._waiting.append(f"{module}.{chain}")
             elif name not in statement.temporaries:
-                lifetime = self._lifetime(module, name, statement)
+                lifetime = self._files[module].lifetime(name, statement)
                 self._need(module, name, chain.split(".")[1:], lifetime)
             self._waiting += [i.target + dot + rest for i in statement.imports if i.name == name]
             if name in _BY_NAME:
@@ -172,30 +170,16 @@ class _Reach:
             if chain.endswith(("import_module", "__import__")):
                 self._waiting += statement.strings & self._files.keys()
 
-    def _lifetime(self, module: str, name: str, reader: Statement) -> tuple[Statement, ...]:
-        """The statements that may make the value which `reader` finds, if a name is used twice."""
-        found = self._files[module]
-        here = next(position for position, each in enumerate(found) if each is reader)
-        starts = [position for position, each in enumerate(found) if name in each.replaces]
-        first = max((start for start in starts if start < here), default=0)
-        return found[first : min((start for start in starts if start > here), default=None)]
-
     def _acts_on_loading(self, module: str, statement: Statement) -> bool:
         """As a call that sets a library's option does, or a decorator that fills a registry."""
         node = statement.node
         is_guard = isinstance(node, ast.If) and "__name__" in ast.unparse(node.test)
         if self._secret is None or is_guard:
             return False
-        libraries = {
-            imported.name
-            for each in self._files[module]
-            for imported in each.imports
-            if imported.module not in self._files
-        }
-        own = {name for each in self._files[module] for name in each.binds} - libraries
-        acts = statement.changes - self._variables(module) - _OUTPUT or own & {
-            *statement.decorators
-        }
+        file = self._files[module]
+        libraries = {each.name for each in file.imports if each.module not in self._files}
+        own_decorators = (file.bound & {*statement.decorators}) - libraries
+        acts = statement.changes - file.variables - _OUTPUT or own_decorators
         names = {chain.partition(".")[0] for chain in statement.reads} | statement.binds
         if not acts or {f"{module}.{name}" for name in names} & self._secret:
             return False
@@ -205,8 +189,8 @@ class _Reach:
         """As `load_answers()` does, where no published code reads what it loads."""
         reached = _Reach(self._files, [f"{module}.{chain}" for chain in call.reads])._kept
         filled, sets_a_library = set(), False
-        for name, found in self._files.items():
-            imported = {each.name for statement in found for each in statement.imports}
+        for name, file in self._files.items():
+            found, imported = file.statements, {each.name for each in file.imports}
             functions = {n for each in found if each.runs_later for n in each.binds}
             for statement in (each for each in found if (name, id(each)) in reached):
                 globals_ = statement.fills & {chain.partition(".")[0] for chain in statement.reads}
@@ -216,20 +200,12 @@ class _Reach:
             return False
         return not sets_a_library or not filled.isdisjoint(self._secret or ())
 
-    def _variables(self, module: str) -> set[str]:
-        if module not in self._variables_of:
-            found = self._files[module]
-            plain = (s for s in found if not (s.imports or isinstance(s.node, ast.FunctionDef)))
-            self._variables_of[module] = {name for statement in plain for name in statement.binds}
-        return self._variables_of[module]
-
     def _for_its_effect(self, module: str, imported: Imported) -> bool:
         """An import that its module never mentions again, unless it only hands a name on."""
         if imported.name == "*":
             return True
         hands_on = imported.module in self._files and imported.target not in self._files
-        chains = (chain for statement in self._files[module] for chain in statement.reads)
-        return not hands_on and all(chain.partition(".")[0] != imported.name for chain in chains)
+        return not hands_on and imported.name not in self._files[module].read
 
     def _text(self, module: str, statement: Statement) -> str:
         if (module, id(statement)) in self._kept:
