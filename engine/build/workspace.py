@@ -27,6 +27,7 @@ from engine.store.records import digest
 
 Outcome = TypeVar("Outcome")
 _MOST_ATTEMPTS = 200
+_NOT_OF_A_BUILD = ("_bundled", "importers")
 
 
 class Workspace:
@@ -43,7 +44,7 @@ class Workspace:
         self.out = output_folder(options, self.usual_edition)
         self.disk.output = str(self.out)
         self.libraries = Libraries(self.disk)
-        source = [self.disk.digest(path) for path in self.disk.tree(PACKAGE, skip=("_bundled",))]
+        source = [self.disk.digest(path) for path in self.disk.tree(PACKAGE, _NOT_OF_A_BUILD)]
         self.version = digest(source, self.libraries.digest)
         """Of the generator and its libraries."""
         self.memo = Memo(self.cache.folder / "memo", self.version, fresh=options.fresh)
@@ -95,15 +96,18 @@ def in_workspace(
 
 @contextlib.contextmanager
 def _locked(cache: Path, progress: Progress) -> Iterator[None]:
-    from filelock import FileLock, Timeout
+    from fasteners import InterProcessLock
 
     cache.mkdir(exist_ok=True)
     if not (cache / ".gitignore").exists():
         (cache / ".gitignore").write_text("*\n")
-    lock = FileLock(cache / "lock")
+    lock = InterProcessLock(cache / "lock")
     try:
-        lock.acquire(blocking=False)
-    except Timeout:
+        is_free = lock.acquire(blocking=False)
+    except RuntimeError:
+        message = "this disk can't lock files, so builds could collide. Move the course to another."
+        raise CourseError(Fault(cache, 0, message)) from None
+    if not is_free:
         progress.say("waiting for another build of this course")
         lock.acquire()
     try:

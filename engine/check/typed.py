@@ -41,11 +41,11 @@ _VERSIONED = (
     "|tensorflow|keras|jinja|jupyter|lessonproof|optuna|sqlite|rabbitmq|ubuntu|debian|macos|windows"
     "|java|julia|amqp|http|html|toml|yaml|unicode|apache|l?gpl|cc[ -]by(?:-[a-z][a-z])*|cc0|gpt"
 )
-_BEFORE_REFERENCE = re.compile(
-    rf"(?:\b(?:(?:{_LABELS})s?\.?|{_VERSIONED})|§)[\s/-]?(?:[\d.]+(?:,| and| to| or|[-–])\s?)*$"
-    r"|(?-i:\bR) $",
-    re.IGNORECASE,
+_BEFORE_REFERENCE = (
+    rf"(?i)(?:\b(?:(?:{_LABELS})s?\.?|{_VERSIONED})|§)[\s/-]?(?:[\d.]+(?:,| and| to| or|[-–])\s?)*$"
+    r"|(?-i:\bR) $"
 )
+"""Slow to compile, so left until a page has a typed number."""
 
 
 class _Matches:
@@ -149,7 +149,7 @@ def _candidates(page: Page, text: EditionText) -> Iterator[tuple[int, re.Match[s
         prose = _IDENTIFIER.sub(" ; ", prose)
         for number in _NUMBER.finditer(prose):
             before = prose[max(0, number.start() - 40) : number.start()].replace("\n", " ")
-            if number["percent"] or not _BEFORE_REFERENCE.search(before):
+            if number["percent"] or not re.search(_BEFORE_REFERENCE, before):
                 yield line + prose.count("\n", 0, number.start()), number, False
     for formula in (span for span in text.template.embedded if "math" in span.kind):
         latex = " ".join(split_values(formula.text)[::2]).replace("\\%", "%")

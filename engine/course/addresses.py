@@ -8,7 +8,7 @@ _HARMLESS_PARAMETERS = {
     *("accesstype", "type", "version", "ref", "ref_type", "file", "filename", "lang", "id"),
 }
 _BEFORE_A_TOKEN = re.compile(r"(?i)(?:\w+[-_])?(?:token|key|apikey|secret|auth|password|share|s)")
-_PUBLIC_IDENTIFIER = re.compile(
+_PUBLIC_IDENTIFIER = (
     r"(?:raw\.githubusercontent\.com|media\.githubusercontent\.com/media)/[^/]+/[^/]+/[0-9a-f]{7,40}/"
     r"|(?:github\.com|gitlab\.com|bitbucket\.org|codeberg\.org|huggingface\.co)/.+?"
     r"/(?:raw|blob|resolve|archive|commit)/[0-9a-f]{7,40}\b"
@@ -27,7 +27,7 @@ def is_open_address(url: str) -> bool:
     host, has_port, port = parts.netloc.rpartition(":")
     if "@" in parts.netloc or (has_port and not (host and port.isdigit())):
         return False
-    known = _PUBLIC_IDENTIFIER.match(parts.netloc + parts.path)
+    known = re.match(_PUBLIC_IDENTIFIER, parts.netloc + parts.path)
     path = parts.path[known.end() - len(parts.netloc) if known else 0 :]
     *folders, name = unquote(path).split("/")
     parameters = parse_qsl(parts.query, keep_blank_values=True)

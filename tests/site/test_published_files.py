@@ -165,10 +165,10 @@ def test_what_runs_but_is_not_shown_is_not_told_of(project, monkeypatch):
 def test_each_zip_has_the_libraries_and_engine_modules_of_its_own_lesson(project, edition):
     code = "@experiment\ndef {0}():\n    import {1}\n    return 1"
     project.lesson("{{ a }}", code.format("a", "tomlkit"))
-    project.lesson("{{ b }}", code.format("b", "filelock, engine.ml.gini"), name="02-two")
+    project.lesson("{{ b }}", code.format("b", "fasteners, engine.ml.gini"), name="02-two")
     project.build("--edition", edition, "--out", "site")
     files = unpacked(project.site)
     one, two = (files[f"{n}/lp-files/{n}.zip/requirements.txt"] for n in ("one", "two"))
-    assert (b"tomlkit==" in one, b"filelock==" in one) == (True, False)
-    assert (b"tomlkit==" in two, b"filelock==" in two) == (False, True)
+    assert (b"tomlkit==" in one, b"fasteners==" in one) == (True, False)
+    assert (b"tomlkit==" in two, b"fasteners==" in two) == (False, True)
     assert "two/lp-files/two.zip/engine/ml/gini.py" in files
