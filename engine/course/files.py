@@ -25,9 +25,13 @@ def read_text(disk: Disk, path: Path) -> str:
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise CourseError(Fault(path, line, "this is not UTF-8 text. Save it as UTF-8.")) from None
+    refuse_nul_bytes(text, path)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def refuse_nul_bytes(text: str, path: Path) -> None:
     if "\0" in text:
         raise CourseError(Fault(path, 1, "this holds NUL bytes, as UTF-16 does. Save it as UTF-8."))
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 class Toml(NamedTuple):

@@ -96,8 +96,9 @@ class Lexer:
         text = self._text
         while start := _START.search(text, self.position, stop):
             found = SPAN.match(text, start.start())
-            is_run = found and (found["text"] or found["colons"])
-            self.position = found.end() if found and is_run else start.start() + 1
+            self.position = start.start() + 1
+            if found and (found["text"] or found["colons"]):
+                self.position = found.end()
             if found and not found["text"] and (span := self._span(found, line)):
                 return span
         self.position = max(self.position, stop)

@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from engine.course.files import refuse_nul_bytes
 from engine.exchange.importers.contents import Contents
 from engine.exchange.importers.summary import Place, Summary
 from engine.faults import CourseError, Fault, install_extra
@@ -72,8 +73,7 @@ def read_text(path: Path) -> str:
     except UnicodeDecodeError:
         kind = "a whole Jupyter notebook" if path.suffix == ".ipynb" else "UTF-8 text"
         raise CourseError(Fault(path, 1, f"this is not {kind}. Save it again, as UTF-8.")) from None
-    if "\0" in text:
-        raise CourseError(Fault(path, 1, "this holds NUL bytes, as UTF-16 does. Save it as UTF-8."))
+    refuse_nul_bytes(text, path)
     return text
 
 
