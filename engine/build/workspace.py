@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from engine.course.config import Config, read_config
 from engine.course.modules import Modules
@@ -25,14 +25,20 @@ from engine.store.disk import Disk
 from engine.store.memo import Memo
 from engine.store.records import digest
 
+if TYPE_CHECKING:
+    from engine.run.workers import Workers
+
 Outcome = TypeVar("Outcome")
 _MOST_ATTEMPTS = 200
 _NOT_OF_A_BUILD = ("_bundled", "importers")
 
 
 class Workspace:
-    def __init__(self, options: Options, progress: Progress) -> None:
+    def __init__(
+        self, options: Options, progress: Progress, workers: "Workers | None" = None
+    ) -> None:
         self.options = options
+        self._workers = workers
         self.progress = progress
         self.faults: list[Fault] = []
         self.cache = Cache(options.course / CACHE_FOLDER)
@@ -63,13 +69,22 @@ class Workspace:
         self, course: Course, nodes: list[Node], meanwhile: Callable[[], None] = lambda: None
     ) -> Results:
         scheduler = Scheduler(
-            course, self.disk, self.cache, self.libraries, self.progress, fresh=self.options.fresh
+            course,
+            self.disk,
+            self.cache,
+            self.libraries,
+            self.progress,
+            fresh=self.options.fresh,
+            workers=self._workers,
         )
         return scheduler.run(nodes, self.options.jobs, self.faults, meanwhile)
 
 
 def in_workspace(
-    options: Options, progress: Progress, work: Callable[[Workspace], Outcome]
+    options: Options,
+    progress: Progress,
+    work: Callable[[Workspace], Outcome],
+    workers: "Workers | None" = None,
 ) -> Outcome:
     """Do the work under the course's lock, and again if the disk changed under it."""
     options = options._replace(course=options.course.resolve())
@@ -79,7 +94,7 @@ def in_workspace(
     setbacks: list[Fault] = []
     with faults_for_os_errors(options.course), _locked(options.course / CACHE_FOLDER, progress):
         while True:
-            workspace = Workspace(options, progress)
+            workspace = Workspace(options, progress, workers)
             try:
                 return work(workspace)
             except StartAgain as setback:

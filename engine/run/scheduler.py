@@ -9,7 +9,7 @@ from engine.course.reader import Course
 from engine.faults import Fault
 from engine.run import inputs
 from engine.run.cache import Cache, Entry, History, StartAgain
-from engine.run.cores import available_cores, start_method
+from engine.run.cores import available_cores
 from engine.run.keys import relative_path, why_different
 from engine.run.libraries import Libraries
 from engine.run.node import Node
@@ -20,7 +20,7 @@ from engine.store import records
 from engine.store.disk import Disk
 
 if TYPE_CHECKING:
-    from engine.run.pool import Server
+    from engine.run.workers import Workers
 
 
 class Results(NamedTuple):
@@ -29,6 +29,8 @@ class Results(NamedTuple):
     cache: Cache
     ran: int
     cached: int
+    provisional: frozenset[str] = frozenset()
+    """The ids of the nodes whose results only a preview may show."""
 
     def plain(self, node: Node) -> Any:
         entry = self.entries[node.id]
@@ -54,6 +56,7 @@ class Scheduler:
         progress: Progress,
         *,
         fresh: bool,
+        workers: "Workers | None" = None,
     ) -> None:
         self._root = course.root
         self._config = course.config
@@ -64,6 +67,8 @@ class Scheduler:
         self._fresh = fresh
         self._entries: dict[str, Entry] = {}
         self._ran = 0
+        self._lent = workers
+        self._provisional: set[str] = set()
 
     def run(
         self,
@@ -84,12 +89,18 @@ class Scheduler:
                 ending.callback(self._cache.clear_scratch)
                 ending.callback(self._progress.working, [], 0, 0)
                 slots = jobs or available_cores()
-                servers = self._start_servers(stale, slots, meanwhile, ending)
-                self._run_stale(stale, servers, slots, faults)
+                from engine.run.workers import Workers
+
+                workers = self._lent or Workers()
+                ending.callback(workers.stop if self._lent else workers.close)
+                scratch = self._cache.scratch
+                workers.expect(stale, self._entries, self._libraries, slots, scratch, meanwhile)
+                self._run_stale(stale, workers, slots, faults)
         in_use = {entry.key for entry in self._entries.values() if entry.key}
         if self._ran:
             self._cache.prune(in_use, self._config.cache_limit_mb * 1e6)
-        return Results(self._entries, self._cache, self._ran, len(in_use) - self._ran)
+        cached = len(in_use) - self._ran
+        return Results(self._entries, self._cache, self._ran, cached, frozenset(self._provisional))
 
     def _key(self, node: Node) -> str:
         return records.digest(
@@ -107,40 +118,10 @@ class Scheduler:
         self._entries[node.id] = entry
         return True
 
-    def _start_servers(
-        self,
-        stale: list[Node],
-        slots: int,
-        meanwhile: Callable[[], None],
-        ending: contextlib.ExitStack,
-    ) -> "dict[str, Server]":
-        """Each node's server. Charts get their own, so that both load their libraries at once."""
-        from engine.run.pool import Server
-        from engine.run.preload import libraries_to_preload
-
-        apart = slots > 1 and start_method() == "fork"
-        groups: dict[str, list[Node]] = {}
-        for node in stale:
-            groups.setdefault("charts" if apart and node.kind == "chart" else "all", []).append(
-                node
-            )
-        servers: dict[str, Server] = {}
-        for name, nodes in groups.items():
-            libraries = libraries_to_preload(nodes, self._entries, self._libraries)
-            server = Server(libraries, self._cache.scratch / f"{name}.log")
-            ending.callback(server.close)
-            if not servers:  # Charts come later and load less, so their server can wait.
-                meanwhile()
-            servers |= {node.id: server for node in nodes}
-        return servers
-
     def _run_stale(
-        self, stale: list[Node], servers: "dict[str, Server]", slots: int, faults: list[Fault]
+        self, stale: list[Node], workers: "Workers", slots: int, faults: list[Fault]
     ) -> None:
-        from engine.run.pool import exchange
-
         queue = Queue(stale, {n.id: self._cache.history(n.label) for n in stale})
-        distinct = list(dict.fromkeys(servers.values()))
         running: dict[str, Node] = {}
         while queue.ready or running:
             while queue.ready and len(running) < slots:
@@ -148,30 +129,29 @@ class Scheduler:
                 if self._from_cache(node):  # What it takes reran, and gave the same bytes.
                     queue.finish(node)
                 else:
-                    running[self._start(node, servers[node.id])] = node
+                    running[self._start(node, workers)] = node
             labels = [node.label for node in running.values()]
             self._progress.working(labels, queue.finished, len(stale))
-            for ended in exchange(distinct) if running else ():
+            for ended in workers.ended() if running else ():
                 node = running.pop(ended.folder)
-                if fault := self._finish(node, ended, queue.histories[node.id], servers[node.id]):
+                if fault := self._finish(node, ended, queue.histories[node.id], workers):
                     faults.append(fault)
                 else:
                     queue.finish(node)
 
-    def _start(self, node: Node, server: "Server") -> str:
+    def _start(self, node: Node, workers: "Workers") -> str:
         """Returns the job's folder."""
         from engine.run.jobs import make_job
-        from engine.run.preload import libraries_to_preload
 
         folder = self._cache.scratch / node.id
         folder.mkdir()
         entries, libraries = self._entries, self._libraries
-        server.preload(libraries_to_preload([node], entries, libraries))
-        server.start(make_job(node, entries, self._cache, libraries, folder, self._config.timeout))
+        job = make_job(node, entries, self._cache, libraries, folder, self._config.timeout)
+        workers.start(node, job)
         return str(folder)
 
     def _finish(
-        self, node: Node, ended: Ended, history: History | None, server: "Server"
+        self, node: Node, ended: Ended, history: History | None, workers: "Workers"
     ) -> Fault | None:
         from engine.run.jobs import failure, take_printed
 
@@ -192,11 +172,14 @@ class Scheduler:
         if fault := failure(node, ended, outcome, self._config.timeout):
             self._progress.say("\n".join([f"failed {node.label}", *printed]))
             return fault
-        server.preload(filter(self._libraries.holds, outcome.late_imports))
+        workers.learn(node, outcome)
         key = self._key(node)
         now = {name: item for group in node.ingredients for name, item in group.items.items()}
         now |= {name: self._entries[parent.id].identity for name, parent in node.upstream.items()}
         why = self._why(node, key, history, now)
+        if ended.provisional or self._provisional & {p.id for p in node.upstream.values()}:
+            self._provisional.add(node.id)
+            key = records.digest(key, "provisional")
         shown = records.file_checksum(folder / PLAIN) if (folder / PLAIN).exists() else 0
         identity = records.digest(key, reads, outcome.checksum, shown)
         opened = inputs.opened_by(node, outcome, self._root)

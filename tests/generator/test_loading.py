@@ -13,7 +13,7 @@ from tests.support import snapshot
 def test_keys_cover_all_the_engine_code_that_a_worker_imports(tmp_path, kind):
     disk = Disk(tmp_path)
     modules = Modules(disk, Memo(tmp_path / "memo", ""))
-    starts = ["engine.run.worker.task", WORKER_MODULES.get(kind, "engine.run.worker.task")]
+    starts = ["engine.run.worker.process", WORKER_MODULES.get(kind, "engine.run.worker.task")]
     imported = {
         str(module.path)
         for name in starts

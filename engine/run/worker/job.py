@@ -67,3 +67,5 @@ class Ended(NamedTuple):
     exit_code: int
     timed_out: bool
     seconds: float
+    provisional: bool = False
+    """Made in a shell that had run other code, so good for a preview and not for the cache."""

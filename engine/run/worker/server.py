@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 from engine.run.worker.channel import receive, send
 from engine.run.worker.job import LOG, Ended, Job
-from engine.run.worker.task import run_job
+from engine.run.worker.process import run_job
 
 _TICK_SECONDS = 0.1
 _LONGEST_LOG = 1 << 20

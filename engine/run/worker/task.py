@@ -1,28 +1,21 @@
-"""Run one node, in a process that does nothing else."""
+"""Run one node, and leave its value and its outcome in the job's folder."""
 
 import importlib
-import multiprocessing
 import os
 import pickle
-import signal
 import sys
-import threading
-import warnings
 from pathlib import Path
 from types import FunctionType
 from typing import Any
 
 from engine.run.worker.calling import seed_from, simulate
 from engine.run.worker.errors import AuthorError, Unpicklable, explain
-from engine.run.worker.job import LOG, OUTCOME, PLAIN, Job, Outcome
+from engine.run.worker.job import OUTCOME, PLAIN, Job, Outcome
 from engine.run.worker.watch import Watch, import_from_hashed_bytes
 from engine.store import records
 
 
-def run_job(job: Job, inherited_descriptors: tuple[int, ...]) -> None:
-    for descriptor in inherited_descriptors:
-        os.close(descriptor)
-    _isolate(job)
+def perform(job: Job) -> None:
     folder = Path(job.folder)
     watch = Watch(job)
     import_from_hashed_bytes(job, watch.writes)
@@ -45,45 +38,10 @@ def run_job(job: Job, inherited_descriptors: tuple[int, ...]) -> None:
         place, problem = explain(error, job)
         outcome = Outcome(watch.reads, tuple(watch.writes), {}, problem=problem, place=place)
     records.save(folder / OUTCOME, outcome)
-    for stream in (sys.__stdout__, sys.__stderr__):
-        if stream and not stream.closed:
-            stream.flush()
-    os._exit(0)  # A thread that the course left running must not keep the worker alive.
 
 
 def _top(module: str) -> str:
     return module.partition(".")[0]
-
-
-def _isolate(job: Job) -> None:
-    if sys.platform != "win32":
-        os.setpgid(0, 0)
-    threading.Thread(target=_end_with_server, daemon=True).start()
-    log = os.open(os.path.join(job.folder, LOG), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
-    os.dup2(log, 1)
-    os.dup2(log, 2)
-    # The default format quotes the source line, and reading it would make comments an input.
-    warnings.formatwarning = _one_line_warning
-    os.chdir(os.path.dirname(job.file))
-    sys.argv = [job.file]
-
-
-def _end_with_server() -> None:
-    if server := multiprocessing.parent_process():
-        server.join()
-        if sys.platform != "win32":
-            os.killpg(0, signal.SIGKILL)
-        os._exit(1)
-
-
-def _one_line_warning(
-    message: Warning | str,
-    category: type[Warning],
-    filename: str,
-    lineno: int,
-    line: str | None = None,
-) -> str:
-    return f"{os.path.basename(filename)}:{lineno}: {category.__name__}: {message}\n"
 
 
 def _damaged_argument(job: Job) -> str:
