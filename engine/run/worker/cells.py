@@ -4,10 +4,11 @@ import tempfile
 from typing import Any
 
 from engine.run.plain import Cell
+from engine.run.worker.after_import import when_imported
 from engine.run.worker.calling import seed_new_generators
 from engine.run.worker.fences.answers import Answers, PageState, page_state
 from engine.run.worker.fences.forms import finished
-from engine.run.worker.fences.libraries import adapt_libraries, when_imported
+from engine.run.worker.fences.libraries import adapt_libraries
 from engine.run.worker.fences.machine import Anonymiser
 from engine.run.worker.fences.recorder import Recorder
 from engine.run.worker.fences.shell import start_shell

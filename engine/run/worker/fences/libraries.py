@@ -1,16 +1,14 @@
 """Have libraries behave as they do in Jupyter. None is imported until a fence imports it."""
 
-import importlib.util
 import sys
 import warnings
-from collections.abc import Callable
-from importlib.machinery import ModuleSpec
 from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 
 from engine.run.plain import VEGA
+from engine.run.worker.after_import import when_imported
 
 DRAWING = "application/x-lessonproof-drawing"
 
@@ -24,34 +22,6 @@ def adapt_libraries(shell: InteractiveShell) -> None:
     when_imported("PIL.ImageShow", lambda viewers: viewers.register(viewers.IPythonViewer, 0))
     # The figure is shown all the same, when the fence ends.
     warnings.filterwarnings("ignore", "FigureCanvas.* is non-interactive")
-
-
-def when_imported(name: str, adapt: Callable[[Any], object]) -> None:
-    if name in sys.modules:
-        adapt(sys.modules[name])
-    else:
-        sys.meta_path.insert(0, _AfterImport(name, adapt))
-
-
-class _AfterImport:
-    def __init__(self, name: str, adapt: Callable[[Any], object]) -> None:
-        self._name, self._adapt, self._searching = name, adapt, False
-
-    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
-        if name != self._name or self._searching:
-            return None
-        self._searching = True
-        spec = importlib.util.find_spec(name)
-        self._searching = False
-        if spec and spec.loader:
-            load = spec.loader.exec_module
-
-            def load_and_adapt(module: Any) -> None:
-                load(module)
-                self._adapt(module)
-
-            spec.loader.exec_module = load_and_adapt  # type: ignore[method-assign]
-        return spec
 
 
 def own_forms(value: Any) -> dict[str, Any]:
