@@ -12,9 +12,9 @@ from engine.course.reader import Course, only_slug
 from engine.faults import CourseError, Fault, raise_faults, suggest
 from engine.options import Options, default_course, holds_course
 from engine.run.graph import Graph, Planning
+from engine.run.host import IN_WORKER
 from engine.run.jobs import argument
 from engine.run.node import Node, with_ancestors
-from engine.run.pool import IN_WORKER
 from engine.run.progress import Progress
 from engine.run.scheduler import damaged
 from engine.run.scope import lesson_scope, shared_scope

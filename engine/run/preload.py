@@ -1,4 +1,4 @@
-"""Which libraries a server loads, so that the workers forked from it need not."""
+"""Which libraries a host loads, so that its jobs need not."""
 
 import sys
 from collections.abc import Iterable, Mapping
@@ -7,6 +7,7 @@ from engine.run.cache import Entry
 from engine.run.keys import WORKER_MODULES, Code
 from engine.run.libraries import Libraries
 from engine.run.node import Node, with_ancestors
+from engine.run.worker.known_libraries import is_inert
 
 _BEFORE_THE_SHELL = (
     *("IPython", "PIL", "altair", "engine", "matplotlib", "numpy", "pandas", "plotly"),
@@ -16,21 +17,22 @@ _BEFORE_THE_SHELL = (
 
 
 def libraries_to_preload(
-    nodes: Iterable[Node], entries: Mapping[str, Entry], libraries: Libraries
-) -> list[str]:
-    names: set[str] = set()
-    for node in nodes:
-        names.add(WORKER_MODULES.get(node.kind, "engine"))
-        if may_use_numpy(node):
-            names.add("numpy.random")
-        imported = _imported(node.code)
-        if node.kind == "cells":
-            imported = {name for name in imported if name.partition(".")[0] in _BEFORE_THE_SHELL}
-        names |= imported
-        for parent in node.upstream.values():
-            names |= _needed_to_unpickle(parent, entries.get(parent.id), libraries)
+    node: Node, entries: Mapping[str, Entry], libraries: Libraries
+) -> frozenset[str]:
+    names = {WORKER_MODULES.get(node.kind, "engine"), *_imported(node.code)}
+    if may_use_numpy(node):
+        names.add("numpy.random")
+    if node.kind == "cells":
+        names = {name for name in names if name.partition(".")[0] in _BEFORE_THE_SHELL}
+    for parent in node.upstream.values():
+        names |= _needed_to_unpickle(parent, entries.get(parent.id))
     # Any other module is imported under watch, which adds its file to the node's inputs.
-    return sorted(filter(libraries.holds, names))
+    return frozenset(filter(libraries.holds, names))
+
+
+def noticeable(names: Iterable[str]) -> frozenset[str]:
+    """Those whose import may change what other libraries do. A job must not find others loaded."""
+    return frozenset(name for name in names if not is_inert(name))
 
 
 def may_use_numpy(node: Node) -> bool:
@@ -45,10 +47,11 @@ def may_use_numpy(node: Node) -> bool:
     )
 
 
-def _needed_to_unpickle(node: Node, entry: Entry | None, libraries: Libraries) -> set[str]:
+def _needed_to_unpickle(node: Node, entry: Entry | None) -> set[str]:
     if entry is None:  # Not computed yet. Results are mostly arrays and tables.
         return _imported(node.code) & {"numpy", "pandas"}
-    if all(map(libraries.holds, entry.classes_from)):
+    own = {module.name for module in node.code.closure.modules} if node.code else set()
+    if own.isdisjoint(entry.classes_from):
         return set(entry.classes_from)
     return {*entry.classes_from, *_imported(node.code)}
 

@@ -1,8 +1,28 @@
-"""Messages between a build and its servers. Unbuffered, so that `select` sees each one."""
+"""Messages between a build and its hosts. Unbuffered, so that `select` sees each one.
+
+A build sends a list of libraries to load, or a ticket with a job to run.
+"""
 
 import os
 import pickle
-from typing import Any
+from typing import Any, NamedTuple
+
+
+class Loaded(NamedTuple):
+    pass
+
+
+class Started(NamedTuple):
+    ticket: int
+    pid: int
+
+
+class Finished(NamedTuple):
+    ticket: int
+    exit_code: int
+    seconds: float
+    why_retired: str = ""
+    """What the job may have left behind in a process that would have run others."""
 
 
 def send(descriptor: int, message: object) -> None:
