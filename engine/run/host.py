@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from queue import SimpleQueue
+from typing import IO
 
 from engine.faults import CourseError, Fault
 from engine.resources import PACKAGE
@@ -37,7 +38,7 @@ _START = """
 import sys
 if sys.argv[1] not in sys.path:
     sys.path.insert(0, sys.argv[1])
-from engine.run.worker.server import serve
+from engine.run.worker.{} import serve
 serve(sys.argv[2])
 """
 _LONGEST_LOG = 1 << 20
@@ -67,19 +68,7 @@ class Host:
         self._running: dict[int, _Running] = {}
         self._tickets = 0
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (it lasts as long as the process)
-        search_path = os.environ.get("PYTHONPATH", "").split(os.pathsep)
-        python_path = os.pathsep.join(os.path.abspath(folder) for folder in search_path if folder)
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, str(PACKAGE.parent), start_method()],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._log,
-            cwd=os.path.abspath(os.sep),
-            env=os.environ | _ENVIRONMENT | {"PYTHONPATH": python_path},
-            # Ctrl-C reaches only the build, which then ends the workers in order.
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
+        self._process = start_process("server", self._log)
         # One that forks runs no course code, so it can be trusted to notice the build's end.
         self._family = None if self.forks else Family(self._process.pid)
         assert self._process.stdin
@@ -194,3 +183,20 @@ class Host:
     def _send(self, message: object) -> None:
         with contextlib.suppress(OSError):  # The listener reports it.
             send(self._requests.fileno(), message)
+
+
+def start_process(module: str, log: IO[bytes]) -> "subprocess.Popen[bytes]":
+    """It runs `serve` of that module of `engine.run.worker`."""
+    search_path = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    python_path = os.pathsep.join(os.path.abspath(folder) for folder in search_path if folder)
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", _START.format(module), str(PACKAGE.parent), start_method()],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=log,
+        cwd=os.path.abspath(os.sep),
+        env=os.environ | _ENVIRONMENT | {"PYTHONPATH": python_path},
+        # Ctrl-C reaches only the build, which then ends the workers in order.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )

@@ -9,3 +9,6 @@ class Progress:
 
     def working(self, running: list[str], done: int, total: int) -> None:
         """Called several times a second while nodes run, and with nothing running at the end."""
+
+    def checkpoint(self) -> None:
+        """Called between the other steps of a build. Raising from either cancels it."""

@@ -13,12 +13,7 @@ from engine.run.worker.reusing import ReusingRunner
 
 
 def serve(method: str) -> None:
-    requests, replies = os.dup(0), os.dup(1)
-    nothing = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nothing, 0)
-    os.dup2(nothing, 1)
-    _close_in_forks([requests, replies])
-    multiprocessing.set_start_method(method)
+    requests, replies = set_up(method)
     runner = (ForkingRunner if method == "fork" else ReusingRunner)(replies)
     try:
         while True:
@@ -35,6 +30,17 @@ def serve(method: str) -> None:
     finally:
         runner.close()
     os._exit(0)  # Unloading the libraries would take as long as a small experiment.
+
+
+def set_up(method: str) -> tuple[int, int]:
+    """Returns the descriptors for requests and replies, which are out of a job's way."""
+    requests, replies = os.dup(0), os.dup(1)
+    nothing = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nothing, 0)
+    os.dup2(nothing, 1)
+    _close_in_forks([requests, replies])
+    multiprocessing.set_start_method(method)
+    return requests, replies
 
 
 def _close_in_forks(descriptors: list[int]) -> None:
