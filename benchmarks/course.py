@@ -1,8 +1,8 @@
-"""Time the built-in course, on a copy: unchanged, with one sentence added, and on request cold.
+"""Time a copy of the built-in course after each kind of edit, and on request from cold.
 
     python benchmarks/course.py [--cold] [--offline]
 
-Without --cold it borrows the results of your last build, and first computes any that are missing.
+Without --cold it copies the cache of your last build, and first computes what is missing.
 """
 
 import argparse
@@ -11,22 +11,39 @@ import shutil
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 import sample
-from timing import LESSONPROOF, ROOT, Command, hardware, median, print_table, run
+from timing import LESSONPROOF, ROOT, Command, Cost, hardware, median, print_table, run
 
-RESULTS = Path("lessons/.lessonproof/results")
+COURSE = ROOT / "lessons"
+CACHE = ".lessonproof"
 _RAN = re.compile(r"^ran (.+?) \(.*\)(?: for (\S+))? in ([\d.]+) s$", re.MULTILINE)
 
 
 def cold(build: Command, folder: Path) -> None:
-    cost = run(build, folder, weigh=True)
-    nodes = [(float(s), name, place or "shared") for name, place, s in _RAN.findall(cost.output)]
-    print(
-        f"\nCold: {cost.wall:.0f} s, {cost.cpu:.0f} s of CPU ({cost.cpu / cost.wall:.2f} cores "
-        f"busy), {cost.megabytes:,.0f} MB at the peak, {len(nodes)} nodes."
+    costs = {}
+    for method in ("spawn", "fork"):
+        for made in (folder / "lessons" / CACHE, folder / "site"):
+            shutil.rmtree(made, ignore_errors=True)
+        costs[method] = run(build, folder, {"LESSONPROOF_START_METHOD": method}, weigh=True)
+    fork = costs["fork"]
+    print_table(
+        ["Cold", "Nodes", "Wall seconds", "CPU seconds", "Peak MB", "Times `fork`"],
+        (
+            [
+                f"`{method}`",
+                len(nodes_run(c)),
+                c.wall,
+                c.cpu,
+                round(c.megabytes),
+                c.wall / fork.wall,
+            ]
+            for method, c in reversed(costs.items())
+        ),
     )
+    nodes = [(float(s), name, place or "shared") for name, place, s in _RAN.findall(fork.output)]
     print_table(["Seconds", "Longest nodes", "Lesson"], sorted(nodes, reverse=True)[:8])
     lessons: Counter[str] = Counter()
     for seconds, _, place in nodes:
@@ -34,8 +51,62 @@ def cold(build: Command, folder: Path) -> None:
     print("\nSeconds by lesson:", ", ".join(f"{p} {s / 10:.0f}" for p, s in lessons.most_common()))
 
 
-def warm(build: Command, folder: Path) -> None:
-    nothing, unchanged, edits = [], [], {}
+def nodes_run(cost: Cost) -> list[str]:
+    return [line.split()[1] for line in cost.output.splitlines() if line.startswith("ran ")]
+
+
+def edits(build: Command, folder: Path) -> Iterator[list[object]]:
+    """One change after another, each with what its build ran. It ends by moving the folder."""
+    course, packages = folder / "lessons", folder.with_name("site-packages")
+    packages.mkdir()
+
+    def rebuilt(change: str) -> list[object]:
+        cost = run(build, folder, {"PYTHONPATH": str(packages)})
+        names = nodes_run(cost)
+        return [change, len(names), cost.wall, ", ".join(names[:4]) + ", …" * (len(names) > 4)]
+
+    rebuilt("")
+    experiments = course / "06-metrics" / "experiments.py"
+    with experiments.open("a", encoding="utf-8") as code:
+        code.write("\n\ndef unused() -> int:\n    return 1\n")
+    yield rebuilt("A new unused function")
+
+    sample.write(course, {"marks.csv": "student,mark\nAda,90\n"})
+    yield rebuilt("An unrelated file")
+
+    package = {
+        "unrelated.py": "",
+        "unrelated-1.0.dist-info/METADATA": "Name: unrelated\nVersion: 1.0\n",
+        "unrelated-1.0.dist-info/RECORD": "unrelated.py,,\n",
+    }
+    sample.write(packages, package)
+    yield rebuilt("An unrelated installed package")
+
+    sample.replace(experiments, "np.linspace(0, 1, 51)", "np.linspace(0, 1, 101)")
+    yield rebuilt("One experiment edited, which feeds a chart")
+
+    sample.replace(course / "fixtures.py", "test_size=0.3", "test_size=3 / 10")
+    yield rebuilt("The fixture that splits the data, edited to give the same value")
+
+    renumber(course)
+    yield rebuilt("Every lesson renumbered")
+
+    folder.with_name("deeper").mkdir()
+    folder = folder.rename(folder.with_name("deeper") / "moved")
+    yield rebuilt("The course moved")
+
+
+def renumber(course: Path) -> None:
+    """From 01 to 101 and so on, wherever a link or a setting names the folder too."""
+    for lesson in list(course.glob("[0-9]*")):
+        lesson.rename(course / f"1{lesson.name}")
+        for file in [course / "course.toml", *course.rglob("*.md")]:
+            text = file.read_text("utf-8")
+            file.write_text(text.replace(f"{lesson.name}/", f"1{lesson.name}/"), "utf-8")
+
+
+def sentences(build: Command, folder: Path) -> None:
+    nothing, unchanged, edited = [], [], {}
     for file in sorted(folder.glob("lessons/*/lesson.md")):
         with file.open("a", encoding="utf-8") as text:
             text.write(f"\n{sample.SENTENCE} one.\n")
@@ -50,13 +121,13 @@ def warm(build: Command, folder: Path) -> None:
             unchanged.append(run(build, folder))
             assert "Nothing changed" in unchanged[-1].output
             nothing.append(run([sys.executable, "-c", "pass"], folder))
-        edits[file.parent.name] = median(costs)
-    slowest, unit = max(edits, key=lambda name: edits[name].wall), median(nothing)
+        edited[file.parent.name] = median(costs)
+    slowest, unit = max(edited, key=lambda name: edited[name].wall), median(nothing)
     rows = {
         "`python -c pass`": unit,
         "Nothing changed": median(unchanged),
-        "One sentence, median lesson": median([*edits.values()]),
-        f"One sentence, slowest lesson ({slowest})": edits[slowest],
+        "One sentence, median lesson": median([*edited.values()]),
+        f"One sentence, slowest lesson ({slowest})": edited[slowest],
     }
     print_table(
         ["Work", "Wall ms", "CPU ms", "Times `python -c pass`"],
@@ -72,14 +143,13 @@ def main() -> None:
     build = [*LESSONPROOF, *["--offline"] * arguments.offline]
     print(hardware())
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        shutil.copytree(ROOT / "lessons", folder / "lessons", ignore=shutil.ignore_patterns(".*"))
+        folder = Path(name, "work")
+        left_out = shutil.ignore_patterns(*[CACHE] * arguments.cold)
+        shutil.copytree(COURSE, folder / "lessons", ignore=left_out)
         if arguments.cold:
             cold(build, folder)
-        elif (ROOT / RESULTS).is_dir():
-            (folder / RESULTS).parent.mkdir()
-            (folder / RESULTS).symlink_to(ROOT / RESULTS)
-        warm(build, folder)
+        sentences(build, folder)
+        print_table(["Change", "Nodes rerun", "Wall seconds", "Which"], edits(build, folder))
 
 
 if __name__ == "__main__":

@@ -17,6 +17,12 @@ from timing import ROOT
 Files = dict[str, str]
 _SCIENCE = ("numpy", "scipy", "pandas", "matplotlib", "scikit-learn")
 _PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+_EXEC_FENCE = 'python exec="true" source="above" session="lesson"'
+_MYST_FENCE = "{code-cell} ipython3"
+_MYST_PREAMBLE = (
+    "---\njupytext: {text_representation: {extension: .md, format_name: myst}}\n"
+    "kernelspec: {name: python3, display_name: Python 3, language: python}\n---\n\n"
+)
 
 
 class Tool(NamedTuple):
@@ -26,8 +32,13 @@ class Tool(NamedTuple):
     files: Callable[[int, bool], Files]
     """For this many lessons, with or without the experiment."""
     source: str
+    code: str
     page: str
     """Paths in the project, with a place for the lesson's name."""
+    fence: str
+    """What opens a cell that shares its variables with the page's other cells."""
+    preamble: str = ""
+    """What a page with cells starts with."""
 
 
 def _lessonproof(lessons: int, computes: bool) -> Files:
@@ -71,18 +82,13 @@ def _cells(fence: str, lesson: int) -> str:
         f"ax = plt.subplots()[1]\n{sample.DRAW};",
         "print(f\"The accuracy is {fit['accuracy']:.4f}.\")",
     )
-    return "".join(f"\n```{fence}\n{cell}\n```\n" for cell in cells)
+    return sample.fences(fence, cells)
 
 
 def _jupyter_book(lessons: int, computes: bool) -> Files:
-    notebook = (
-        "---\njupytext: {text_representation: {extension: .md, format_name: myst}}\n"
-        "kernelspec: {name: python3, display_name: Python 3, language: python}\n---\n\n"
-    )
-
     def page(lesson: int) -> str:
         text = sample.prose(lesson)
-        return notebook + text + _cells("{code-cell} ipython3", lesson) if computes else text
+        return _MYST_PREAMBLE + text + _cells(_MYST_FENCE, lesson) if computes else text
 
     chapters = "".join(f"  - file: {sample.name(lesson)}\n" for lesson in range(lessons))
     return _pages("{}.md", lessons, page) | {
@@ -110,7 +116,9 @@ TOOLS = {
         ("python", str(ROOT / "build.py")),
         _lessonproof,
         "{}/lesson.md",
+        "{}/experiments.py",
         "site/{}/index.html",
+        "python run",
     ),
     "zensical": Tool(
         "Zensical",
@@ -118,7 +126,9 @@ TOOLS = {
         ("zensical", "build"),
         partial(_material, ""),
         "docs/{}.md",
+        "docs/{}.md",
         "site/{}/index.html",
+        _EXEC_FENCE,
     ),
     "mkdocs": Tool(
         "MkDocs Material",
@@ -126,7 +136,9 @@ TOOLS = {
         ("mkdocs", "build", "--quiet"),
         partial(_material, "theme: {name: material}\n"),
         "docs/{}.md",
+        "docs/{}.md",
         "site/{}/index.html",
+        _EXEC_FENCE,
     ),
     "jupyter-book": Tool(
         "Jupyter Book",
@@ -134,7 +146,10 @@ TOOLS = {
         ("jupyter-book", "build", "."),
         _jupyter_book,
         "{}.md",
+        "{}.md",
         "_build/html/{}.html",
+        _MYST_FENCE,
+        _MYST_PREAMBLE,
     ),
     "quarto": Tool(
         "Quarto",
@@ -142,7 +157,9 @@ TOOLS = {
         ("quarto", "render"),
         _quarto,
         "{}.qmd",
+        "{}.qmd",
         "_site/{}.html",
+        "{python}",
     ),
 }
 

@@ -1,11 +1,13 @@
 """The course that the build benchmarks generate, in parts that any tool can put together."""
 
 import random
+from collections.abc import Iterable
 from pathlib import Path
 
 SENTENCE = "This sentence is edition"
 """Each lesson has it once, followed by a word that `edit_sentence` changes."""
 ROWS = 5_000
+SLOW_CELL_SECONDS = 3
 
 HELPERS = """\
 from pathlib import Path
@@ -93,6 +95,27 @@ def edit_sentence(file: Path) -> str:
     return sentence
 
 
+def replace(file: Path, old: str, new: str) -> None:
+    text = file.read_text("utf-8")
+    if old not in text:
+        raise SystemExit(f"{file} no longer holds {old!r}, which this benchmark edits.")
+    file.write_text(text.replace(old, new), "utf-8")
+
+
+def slow_lesson(fence: str, lesson: int, edition: int) -> tuple[str, str]:
+    """Prose and three cells, and what the last prints. Editions differ only in that last cell."""
+    cells = (
+        f"import time\n\ntime.sleep({SLOW_CELL_SECONDS})\nnumbers = list(range(100))",
+        "total = sum(numbers)",
+        f'print(f"The total is {{total + {edition}}}.")',
+    )
+    return prose(lesson) + fences(fence, cells), f"The total is {sum(range(100)) + edition}."
+
+
+def fences(fence: str, cells: Iterable[str]) -> str:
+    return "".join(f"\n```{fence}\n{cell}\n```\n" for cell in cells)
+
+
 def shared_files() -> dict[str, str]:
     return {"helpers.py": HELPERS, "data.csv": data()}
 
@@ -112,14 +135,14 @@ def lessonproof_lesson(lesson: int, *, computes: bool) -> dict[str, str]:
     }
 
 
-def plain_script(lessons: int) -> str:
+def plain_script(depths: Iterable[int]) -> str:
     """The same fits, tables and charts with no generator. It prints each accuracy."""
     return f"""\
 import io
 import helpers
 from matplotlib.figure import Figure
 
-for depth in {[depth(lesson) for lesson in range(lessons)]}:
+for depth in {list(depths)}:
     fit = helpers.fit_tree(depth)
     fit["weights"].to_html(index=False)
     figure = Figure()

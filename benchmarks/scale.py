@@ -4,20 +4,16 @@ python benchmarks/scale.py [--lessons 20 200 2000] [--gigabytes 1]
 """
 
 import argparse
-import contextlib
 import json
 import os
 import shutil
-import subprocess
 import tempfile
 import time
-import urllib.error
-import urllib.request
 from collections.abc import Iterator
 from pathlib import Path
 
 import sample
-from timing import LESSONPROOF, Cost, hardware, print_table, run
+from timing import LESSONPROOF, Cost, hardware, print_table, run, seconds_until, serving
 
 COMPUTING = 2
 """So many lessons also have the experiment and the chart."""
@@ -78,26 +74,12 @@ def measure(folder: Path, lessons: int) -> Iterator[tuple[str, object]]:
 
 
 def serve(folder: Path, text: Path) -> Iterator[tuple[str, float]]:
-    def seconds_until(sentence: str, start: float) -> float:
-        while (waited := time.perf_counter() - start) < 300:
-            with contextlib.suppress(urllib.error.HTTPError):  # There is no page at first.
-                if sentence.encode() in opener.open(f"{address}{text.parent.name}/").read():
-                    return waited
-            time.sleep(0.01)
-        raise SystemExit("The preview never showed the sentence.")
-
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    start, command = time.perf_counter(), [*LESSONPROOF, "serve"]
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout
-            words = (word for line in server.stdout for word in line.split())
-            address = next(word for word in words if word.startswith("http://127.0.0.1"))
-            yield "`serve`, to the first page", seconds_until(sample.SENTENCE, start)
-            start = time.perf_counter()
-            yield "`serve`, from save to page", seconds_until(sample.edit_sentence(text), start)
-        finally:
-            server.terminate()
+    start = time.perf_counter()
+    with serving(LESSONPROOF, folder) as address:
+        page = f"{address}{text.parent.name}/"
+        yield "`serve`, to the first page", seconds_until(sample.SENTENCE, page, start)
+        start = time.perf_counter()
+        yield "`serve`, from save to page", seconds_until(sample.edit_sentence(text), page, start)
 
 
 def large_file(folder: Path, gigabytes: float) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import urllib.error
+import urllib.request
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -43,7 +45,7 @@ class Cost(NamedTuple):
 def run(
     command: Command, folder: Path, environment: Mapping[str, str] = {}, *, weigh: bool = False
 ) -> Cost:
-    """Time a command that must succeed. Weighing its memory slows it, so ask in a separate run."""
+    """Time a command that must succeed. Weighing its memory slows a short run, so time another."""
     variables = os.environ | environment
     variables.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryFile("w+", errors="replace") as log:
@@ -64,13 +66,44 @@ def run(
 
 def _peak_megabytes(root: psutil.Process) -> float:
     """Of all its processes together, with shared pages counted once."""
-    peak = 0
+    peak, start = 0, time.perf_counter()
     while root.status() != psutil.STATUS_ZOMBIE:
         with contextlib.suppress(psutil.Error):
             sizes = [process.memory_full_info() for process in (root, *root.children(True))]
             peak = max(peak, sum(getattr(size, "pss", size.uss) for size in sizes))
-        time.sleep(0.002 + peak / 1e10)  # A large process is slow to weigh.
+        # A large process is slow to weigh, and a long run is timed while it is weighed.
+        time.sleep(0.002 + peak / 1e10 + min((time.perf_counter() - start) / 50, 0.25))
     return peak / 1e6
+
+
+@contextlib.contextmanager
+def serving(command: Command, folder: Path, environment: Mapping[str, str] = {}) -> Iterator[str]:
+    """The address of a preview, while it runs."""
+    variables = os.environ | environment
+    with subprocess.Popen(
+        [*command, "serve", "--port", "0"],
+        cwd=folder,
+        env=variables,
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as server:
+        try:
+            assert server.stdout
+            words = (word for line in server.stdout for word in line.split())
+            yield next(word for word in words if word.startswith("http://127.0.0.1"))
+        finally:
+            server.terminate()
+
+
+def seconds_until(text: str, address: str, start: float) -> float:
+    """From `start` until the page at this address holds the text."""
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    while time.perf_counter() - start < 300:
+        with contextlib.suppress(urllib.error.HTTPError):  # There is no page at first.
+            if text.encode() in opener.open(address).read():
+                return time.perf_counter() - start
+        time.sleep(0.01)
+    raise SystemExit(f"The preview never showed {text!r}.")
 
 
 def median(costs: Sequence[Cost]) -> Cost:
