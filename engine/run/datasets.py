@@ -18,6 +18,29 @@ def shown_address(data_set: DataSet) -> str:
     return data_set.url if is_open_address(data_set.url) else "its url in course.toml"
 
 
+def _connection_problem(error: BaseException) -> str:
+    """Empty if nothing answered, or a firewall hung up: that is being offline."""
+    import ssl
+
+    from urllib3.exceptions import ReadTimeoutError
+
+    causes = [error]
+    while cause := causes[-1].__cause__ or causes[-1].__context__:
+        causes.append(cause)
+    for cause in causes:
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            return (
+                f"the server's certificate is not trusted ({cause.verify_message}). Check url and "
+                "this machine's clock. If your network signs its own certificates, set "
+                "REQUESTS_CA_BUNDLE to their file. To go on without the data, use --offline."
+            )
+        if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError):
+            return f"no secure connection could be agreed ({cause.reason}). Check url."
+        if isinstance(cause, ReadTimeoutError):
+            return f"the server sent nothing for {_READ_SECONDS} seconds. Try again."
+    return ""
+
+
 class DataSets:
     def __init__(self, disk: Disk, config: Config, progress: Progress, *, offline: bool) -> None:
         self.found: dict[str, Path | None] = {}
@@ -97,7 +120,10 @@ class DataSets:
                 path=path.parent,
                 downloader=pooch.HTTPDownloader(timeout=(_CONNECT_SECONDS, _READ_SECONDS)),
             )
-        except requests.ConnectionError:
+        except requests.ConnectionError as error:
+            if problem := _connection_problem(error):
+                message = f'the download of "{data_set.name}" failed: {problem}'
+                raise self._fault(data_set, message) from None
             self.unreachable = True
         except requests.RequestException as error:
             # Its own text quotes the address, or a signed one that the server redirected to.
