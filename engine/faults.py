@@ -42,8 +42,8 @@ def install_extra(name: str) -> str:
 
 
 def short_path(path: Path) -> str:
-    """The path as a user in the working folder would type it."""
-    return str(path).removeprefix(os.getcwd() + os.sep)
+    """The path as a user in the working folder would type it. Every shell takes forward slashes."""
+    return str(path).removeprefix(os.getcwd() + os.sep).replace(os.sep, "/")
 
 
 def closest(name: object, known: Iterable[str], likeness: float = 0.6) -> str | None:

@@ -21,6 +21,7 @@ class Options(NamedTuple):
     fresh: bool = False
     offline: bool = False
     drafts: bool = False
+    replace: bool = False
 
 
 def holds_course(folder: Path) -> bool:

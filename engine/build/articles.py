@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from engine.build.workspace import Workspace
 from engine.course.files import read_text
 from engine.course.folder_contents import FolderContents
+from engine.course.letter_case import Spelling
 from engine.course.reader import Course
 from engine.faults import CourseError, Fault, raise_faults, suggest
 from engine.render.model import Article, Elsewhere
@@ -202,8 +203,9 @@ class _Renderer:
 
 def _bibliography_digest(workspace: Workspace, course: Course) -> str:
     config = course.config
-    found = config.bibliography and workspace.disk.digest(course.root / config.bibliography)
-    if found == ABSENT:
+    path = course.root / config.bibliography
+    found = config.bibliography and workspace.disk.digest(path)
+    if found == ABSENT or (found and Spelling(workspace.disk, course.root).problem(path)):
         problem = f'there is no "{config.bibliography}". Give its path from the course folder.'
         raise CourseError(Fault(config.path, config.bibliography_line, problem))
     return found

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from engine.build.about import about_site, published_overrides
 from engine.build.articles import lesson_articles, load_renderer
+from engine.build.publishing import publish_course
 from engine.build.workspace import Workspace, in_workspace
 from engine.check.links import check_links
 from engine.check.secrets import secrets_in_code, secrets_in_settings
@@ -14,8 +15,7 @@ from engine.exchange.notebook.contents import notebook_files
 from engine.faults import CourseError, Fault, raise_faults, short_path
 from engine.options import SITE, Options
 from engine.publish.editions import refuse_to_reveal
-from engine.publish.manifest import Manifest, refuse_to_replace, refuse_unsafe_folder
-from engine.publish.writer import publish
+from engine.publish.manifest import refuse_to_replace, refuse_unsafe_folder
 from engine.render.allow_list import allow_lists
 from engine.render.model import About, Article, SiteFile
 from engine.render.site.pages import site_files
@@ -157,8 +157,7 @@ def _build(workspace: Workspace) -> list[str]:
     if options.out is None and out.name != SITE:
         files[".gitignore"] = SiteFile("ignore everything", lambda: b"*\n")
     real_data = [n for n, sha256 in prepared.about.data if sha256 and n in workspace.config.data]
-    manifest = Manifest(workspace.config.kind, real_data, sorted(files), workspace.edition)
-    changed = publish(out, files, manifest, workspace.disk, workspace.memo)
+    changed = publish_course(prepared.course, prepared.articles, files, real_data, workspace)
     notes = [*prepared.notes, *map(str, prepared.typed)]
     home = short_path(out / "index.html")
     # With no connection, the next build must try the download again.

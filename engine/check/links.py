@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from engine.course.folder_contents import MEDIA
+from engine.course.letter_case import Spelling, folded, with_folders
 from engine.course.public import is_public
 from engine.course.reader import Course
 from engine.faults import Fault, suggest
@@ -26,6 +27,7 @@ def check_links(
     # One that could not be read or rendered has faults of its own.
     unchecked = {f"{slug}/index.html" for slug in course.slugs if slug not in course.drafts}
     copies: dict[str, SiteFile] = {}
+    spelling = Spelling(disk, course.root)
     for article in articles:
         for link in article.links:
             if len(faults) > _MOST_FAULTS:
@@ -36,11 +38,34 @@ def check_links(
                 continue
             elif not whole_course and link.site_path.endswith("/index.html"):
                 continue  # Pages that --only leaves out are for a full build to check.
+            elif misspelt := spelling.problem(link.source):
+                problem = f"broken link {link.typed}: {misspelt}."
             else:
                 problem = _copy(course, link, disk, copies)
             if problem:
                 faults.append(Fault(*texts[article.page].place(link.line), problem))
+    faults += _case_clashes(course, articles, [*site, *copies])
     return copies
+
+
+def _case_clashes(course: Course, articles: list[Article], site: list[str]) -> list[Fault]:
+    """Files or folders of the site that would be one on Windows and macOS."""
+    first: dict[str, str] = {}
+    for name in sorted(with_folders(site)):
+        if (other := first.setdefault(folded(name), name)) != name:
+            texts = {lesson.page: lesson.text for lesson in course.lessons}
+            places = (
+                texts[article.page].place(link.line)
+                for article in articles
+                for link in article.links
+                if with_folders([link.site_path]) & {name, other}
+            )
+            message = (
+                f"the site would hold both {other} and {name}, which are one name on Windows and "
+                "macOS. Rename one."
+            )
+            return [Fault(*next(places, (course.root, 0)), message)]
+    return []
 
 
 def _anchor_problem(link: Link, anchors: set[str]) -> str:

@@ -8,10 +8,12 @@ from engine.store.replay import replay
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_build_options(parser)
+    meaning = "overwrite another course's site, a fuller site, or pages edited by hand"
+    parser.add_argument("--replace", action="store_true", help=meaning)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    options = build_options(arguments)
+    options = build_options(arguments)._replace(replace=arguments.replace)
     summary = replay(options)
     if summary is None:
         from engine.build.pipeline import build

@@ -38,6 +38,7 @@ class Variant(NamedTuple):
 
 class Config(NamedTuple):
     path: Path
+    id: str
     title: str
     description: str
     language: str
@@ -81,6 +82,7 @@ _SHAPES: dict[str, Callable[[Any], bool]] = {
 Schema = dict[str, str | tuple[str, ...]]
 _COURSE: Schema = {
     **dict.fromkeys(("title", "description", "language", "base_url", "bibliography"), _TEXT),
+    "id": _TEXT,
     "math": _TABLE,
     "edition": EDITIONS,
     "kind": ("course", "report"),
@@ -110,6 +112,7 @@ def read_config(disk: Disk, root: Path) -> Config:
     macros = table.get("math", {}).get("macros", {})
     return Config(
         path=path,
+        id=table.get("id", ""),
         title=table.get("title", "Course"),
         description=table.get("description", ""),
         language=table.get("language", "en"),

@@ -6,6 +6,7 @@ from pathlib import Path, PureWindowsPath
 
 from engine.course.config import Config
 from engine.course.folder_contents import Entries
+from engine.course.letter_case import Spelling
 from engine.course.structure import NUMBERED, SITE_PAGES, Place, Structure, chapters_of, path_slug
 from engine.faults import CourseError, Fault, suggest
 from engine.options import CACHE_FOLDER
@@ -146,7 +147,8 @@ def _file_problem(disk: Disk, root: Path, file: str) -> str:
     if "/." in f"/{file}":
         return "is hidden, so never published. Rename it."
     path = root / file
-    # By the listing, so that the wrong letter case is a fault on every system.
+    if problem := Spelling(disk, root).problem(path):
+        return f"is misspelt: {problem}."
     near = [name for name, is_folder in disk.entries(path.parent) if not is_folder]
     if path.name not in near or not disk.exists(path):
         markdown = [name for name in near if name.endswith(".md")]

@@ -11,6 +11,7 @@ from engine.course.discovery import discover
 from engine.course.files import read_text
 from engine.course.folder_contents import FolderContents, folder_contents
 from engine.course.front_matter import FrontMatter, split_front_matter
+from engine.course.letter_case import Spelling
 from engine.course.pins import Pin, read_pins
 from engine.course.structure import NUMBERED, SITE_PAGES, Place, Structure, chapters_of
 from engine.course.texts import Texts
@@ -246,10 +247,13 @@ def _chosen(structure: Structure, options: Options, faults: list[Fault]) -> set[
 def _private_faults(disk: Disk, config: Config, root: Path) -> list[Fault]:
     """A file that has moved would otherwise be published."""
     advice = "Give its new path, or take it off the list."
+    spelling = Spelling(disk, root)
     return [
         Fault(config.path, config.private_line, f"the private file {name} is not there. {advice}")
         for name in config.private
-        if not disk.exists(root / name) or disk.entries(root / name)
+        if spelling.problem(root / name)
+        or not disk.exists(root / name)
+        or disk.entries(root / name)
     ]
 
 

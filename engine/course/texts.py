@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine.course.files import read_text
+from engine.course.letter_case import Spelling
 from engine.faults import suggest
 from engine.markup.lesson_text import File, LessonText
 from engine.markup.placeholders import without_reserved
@@ -24,6 +25,7 @@ _MAY_NEED_PLANNING = re.compile(r"\{[{%]|\\val|:::|(?:```|~~~)[^\n`~]*(?i:run)")
 class Texts:
     def __init__(self, disk: Disk, memo: Memo, root: Path, edition: str) -> None:
         self._disk, self._memo, self._root = disk, memo, root
+        self._spelling = Spelling(disk, root)
         self.edition = edition
         self._for_students = edition == "student"
         self._parsed: dict[Path, EditionText] = {}
@@ -75,7 +77,10 @@ class Texts:
         name = name.replace("\\", "/").replace("\0", "")
         paths = [Path(os.path.normpath(folder / name)) for folder in (beside.parent, self._root)]
         inside = [path for path in paths if path.is_relative_to(self._root)]
-        path = next((path for path in inside if self._disk.digest(path) != ABSENT), None)
+        misspelt = {path: self._spelling.problem(path) for path in inside}
+        path = next((p for p in inside if not misspelt[p] and self._disk.digest(p) != ABSENT), None)
+        if not path and (problem := next(filter(None, misspelt.values()), "")):
+            raise ValueError(f"{problem}.")
         if inside and not path:
             near = (entry for path in inside for entry, _ in self._disk.entries(path.parent))
             advice = suggest(paths[0].name, set(near), "There are")

@@ -16,9 +16,33 @@ class Manifest(NamedTuple):
     files: list[str]
     edition: str
     """Empty in a site from before editions were recorded."""
+    title: str | None
+    """None in a site from before titles were recorded."""
+    course_id: str
+    hashes: dict[str, str]
+    """What builds wrote, by each file's folded name. Spaces divide a killed build's several."""
 
     def encode(self) -> bytes:
-        return json.dumps(self._asdict(), indent=1).encode() + b"\n"
+        return json.dumps(self._asdict(), separators=(",\n", ": ")).encode() + b"\n"
+
+    def joined(self, earlier: "Manifest | None") -> "Manifest":
+        """True of a folder that holds some files of each site."""
+        if earlier is None:
+            return self
+        hashes: dict[str, str] = {}  # If the earlier site has none, its files may hold anything.
+        if earlier.hashes:
+            hashes |= self.hashes
+            for name, hashed in earlier.hashes.items() - self.hashes.items():
+                hashes[name] = f"{hashed} {hashes.get(name, '')}"
+        return self._replace(
+            real_data=sorted({*self.real_data, *earlier.real_data}),
+            files=sorted({*self.files, *earlier.files}),
+            hashes=hashes,
+        )
+
+
+def short_hash(digest: str) -> str:
+    return digest[:12]
 
 
 def read_manifest(out: Path) -> Manifest | None:
@@ -29,8 +53,15 @@ def read_manifest(out: Path) -> Manifest | None:
         saved = json.loads(path.read_bytes())
         # Whatever the file says, nothing outside the site is ever ours to remove.
         files = [name for name in saved["files"] if _stays_inside(name)]
-        edition = str(saved.get("edition", ""))
-        return Manifest(str(saved["kind"]), list(saved["real_data"]), files, edition)
+        return Manifest(
+            kind=str(saved["kind"]),
+            real_data=list(saved["real_data"]),
+            files=files,
+            edition=str(saved.get("edition", "")),
+            title=saved.get("title"),
+            course_id=str(saved.get("course_id", "")),
+            hashes={name: str(hashed) for name, hashed in saved.get("hashes", {}).items()},
+        )
     except (ValueError, KeyError, TypeError, AttributeError):
         message = (
             "this list of the site's files is damaged. Restore it, or remove the old site's "

@@ -1,6 +1,7 @@
 """Start a course, or a lesson, from the files that come with the package."""
 
 import os
+import secrets
 import sys
 from pathlib import Path
 
@@ -23,7 +24,8 @@ def new_course(folder: Path, example: str) -> list[str]:
             "there is a course here already. Add to it with `new-lesson`, or name a new folder."
         )
         raise CourseError(Fault(folder, 0, message))
-    course = _files_of(EXAMPLES[example])
+    course: dict[str, bytes | Path] = {**_files_of(EXAMPLES[example])}
+    course["course.toml"] = _with_id(EXAMPLES[example] / "course.toml")
     if taken := [name for name in course if os.path.lexists(folder / name)]:
         message = (
             "the course needs this name, and nothing is overwritten. Move it, or name a new folder."
@@ -53,6 +55,12 @@ def new_lesson(course: Path, name: str) -> Path:
     files["lesson.md"] = files["lesson.md"].replace("title: TITLE", title)
     write_lesson(folder, {file: text.encode() for file, text in files.items()})
     return folder
+
+
+def _with_id(settings: Path) -> bytes:
+    """Two new courses are alike in all else, and neither may replace the other's site."""
+    line = f'id = "{secrets.token_hex(4)}"  # Tells this course from others. Leave it as it is.\n'
+    return (line + settings.read_text("utf-8")).encode()
 
 
 def _files_of(folder: Path) -> dict[str, Path]:

@@ -71,7 +71,8 @@ def test_a_folder_of_the_site_that_became_a_link(edited, outside, name):
 def test_a_page_that_became_a_link_is_replaced_not_followed(edited, outside, sites, name):
     (edited.site / name).unlink()
     (edited.site / name).symlink_to(outside / "index.html")
-    edited.build()
+    assert edited.fail().startswith(f"site/{name}: ")
+    edited.build("--replace")
     assert snapshot(edited.site) == sites[1]
 
 

@@ -38,7 +38,7 @@ def test_a_foreign_file_is_never_overwritten(project):
 def test_a_damaged_site_is_mended(project):
     project.lesson("Text.").build()
     before = snapshot(project.site)
-    (project.site / "one" / "index.html").write_text("scribbled")
+    (project.site / "one" / "index.html").write_text("")
     (project.site / "index.html").unlink()
     project.build()
     assert snapshot(project.site) == before

@@ -311,7 +311,7 @@ def test_a_page_quotes_fixtures_and_has_its_own_expected_values(book):
     ("settings", "said"),
     [
         ('pages = ["sylabus.md"]', 'Did you mean "syllabus.md"'),
-        ('pages = ["Syllabus.md"]', "does not exist"),
+        ('pages = ["Syllabus.md"]', "same capitals"),
         ('pages = ["../x.md"]', "outside the course"),
         ('pages = ["/x.md"]', "outside the course"),
         ('pages = ["info"]', "not a Markdown file"),

@@ -56,6 +56,13 @@ def test_a_cohort_gets_its_own_numbers_site_and_answer_key(course):
     assert snapshot(course / "site") == students
 
 
+def test_a_second_new_course_does_not_replace_the_first_ones_site(tmp_path):
+    for name in ("first", "second"):
+        done(tmp_path, "new", name)
+    done(tmp_path, "build", "--course", "first")
+    assert "another course" in lessonproof(tmp_path, "build", "--course", "second").err
+
+
 def test_the_workflow_fetches_before_it_builds(course):
     workflow = yaml.safe_load((course / ".github/workflows/pages.yml").read_text())
     steps = workflow["jobs"]["build"]["steps"]
@@ -84,7 +91,9 @@ def test_requirements_pin_what_is_installed(course):
 def test_the_ml_example_is_the_built_in_course(tmp_path):
     done(tmp_path, "new", ".", "--example", "ml")
     for source in [ROOT / "lessons/course.toml", *ROOT.glob("lessons/[0-9]*/*.*")]:
-        assert (tmp_path / source.relative_to(ROOT / "lessons")).read_bytes() == source.read_bytes()
+        copy = (tmp_path / source.relative_to(ROOT / "lessons")).read_bytes()
+        has_id = source.name == "course.toml"
+        assert (copy.partition(b"\n")[2] if has_id else copy) == source.read_bytes()
     assert not (tmp_path / ".lessonproof").exists()
     pins = required(tmp_path)
     assert pins["lessonproof"].extras == {"ml"}

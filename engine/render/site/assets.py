@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from engine.course.folder_contents import MEDIA
+from engine.course.letter_case import Spelling
 from engine.course.reader import Course
 from engine.faults import CourseError, Fault
 from engine.render.model import ASSETS, Article, SiteFile, Workbench
@@ -57,6 +58,8 @@ def _copy(course: Course, disk: Disk, name: str, suffixes: tuple[str, ...]) -> S
         problem = "is outside the course. Copy it in, and give its path from course.toml"
     elif not disk.target(path).is_relative_to(course.root):
         problem = "is a symbolic link that leaves the course. Copy the file in"
+    elif spelling := Spelling(disk, course.root).problem(path):
+        problem = f"is misspelt: {spelling}"
     elif (digest := disk.digest(path)) == ABSENT:
         problem = "does not exist. Check the name"
     elif disk.target(path).suffix.lower() not in suffixes:

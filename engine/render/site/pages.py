@@ -15,6 +15,7 @@ from engine.store.records import digest
 CHECKS = "checks/index.html"
 GLOSSARY = "glossary.html"
 WHOLE_COURSE = "print.html"
+SEARCH_INDEX = f"{ASSETS}/search-index.js"
 
 
 def site_files(
@@ -146,7 +147,7 @@ class _Site:
             return f"window.lessonproofIndex = [\n{entries}\n];\n".encode("utf-8", "replace")
 
         keys = [article.key for article in self._articles]
-        self.files[f"{ASSETS}/search-index.js"] = SiteFile(digest(keys), make)
+        self.files[SEARCH_INDEX] = SiteFile(digest(keys), make)
 
     def add_signposts(self) -> None:
         if self._config.base_url:  # A sitemap holds whole addresses.
