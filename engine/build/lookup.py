@@ -1,7 +1,6 @@
 """`engine.result`: one value from a course's graph, for a script or a notebook."""
 
 import os
-import pickle
 import sys
 from pathlib import Path
 from typing import Any
@@ -18,7 +17,8 @@ from engine.run.node import Node, with_ancestors
 from engine.run.progress import Progress
 from engine.run.scheduler import damaged
 from engine.run.scope import lesson_scope, shared_scope
-from engine.store.records import file_checksum
+from engine.run.worker import values
+from engine.run.worker.job import Argument
 
 
 def look_up(
@@ -52,12 +52,13 @@ def look_up(
             raise CourseError(Fault(node.file, node.line, f'{name} has no "{setting}". {advice}'))
         results = workspace.run(course, with_ancestors([node]))
         raise_faults(workspace.faults)
-        path, checksum, pickled = argument(node, results.entries[node.id], workspace.cache)
-        if checksum is not None and not (os.path.isfile(path) and file_checksum(path) == checksum):
-            raise damaged(node, results.entries[node.id], workspace.cache)
+        try:
+            value = _load(argument(node, results.entries[node.id], workspace.cache), node)
+        except values.Damaged:
+            raise damaged(node, results.entries[node.id], workspace.cache) from None
         if node.reach.practice:
             print(f"{name} comes from practice data. Run `fetch` for the real.", file=sys.stderr)
-        return _unpickle(path, node) if pickled else Path(path)
+        return value
 
     return in_workspace(options, Progress(), work)
 
@@ -85,16 +86,15 @@ def _find(planning: Planning, course: Course, name: str, slug: str | None) -> No
     raise CourseError(Fault(course.root, 0, problem))
 
 
-def _unpickle(path: str, node: Node) -> Any:
+def _load(saved: Argument, node: Node) -> Any:
     """With the classes of this node's own modules, not of another lesson's `experiments`."""
-    assert node.code
-    names = {name for files in node.code.search for name in files.modules}
+    search = node.code.search if node.code else ()
+    names = {name for files in search for name in files.modules}
     set_aside = {name: sys.modules.pop(name) for name in names if name in sys.modules}
     search_path = sys.path[:]
-    sys.path[:0] = [str(files.folder) for files in node.code.search]
+    sys.path[:0] = [str(files.folder) for files in search]
     try:
-        with open(path, "rb") as file:
-            return pickle.load(file)
+        return values.load(saved)
     finally:
         sys.path[:] = search_path
         sys.modules.update(set_aside)

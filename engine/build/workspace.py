@@ -15,6 +15,7 @@ from engine.resources import PACKAGE
 from engine.run.cache import Cache, StartAgain
 from engine.run.datasets import DataSets
 from engine.run.graph import Planning
+from engine.run.inputs import Inputs
 from engine.run.keys import Keys
 from engine.run.libraries import Libraries
 from engine.run.node import Node
@@ -55,6 +56,7 @@ class Workspace:
         """Of the generator and its libraries."""
         self.memo = Memo(self.cache.folder / "memo", self.version, fresh=options.fresh)
         self.modules = Modules(self.disk, self.memo)
+        self.keys = Keys(self.disk, self.modules, self.memo)
         self.texts = Texts(self.disk, self.memo, options.course, self.edition)
         self.data_sets = DataSets(self.disk, self.config, progress, offline=options.offline)
 
@@ -62,22 +64,17 @@ class Workspace:
         return read_course(self.disk, self.config, self.texts, self.options, self.faults)
 
     def planning(self, course: Course) -> Planning:
-        keys = Keys(self.disk, self.modules, self.libraries)
-        return Planning(course, self.overrides, self.modules, keys, self.data_sets)
+        return Planning(course, self.overrides, self.modules, self.keys, self.data_sets)
+
+    def scheduler(self, course: Course, nodes: list[Node]) -> Scheduler:
+        inputs = Inputs(self.disk, self.keys, self.libraries, self.memo)
+        return Scheduler(course, nodes, self.cache, inputs, self.progress, fresh=self.options.fresh)
 
     def run(
         self, course: Course, nodes: list[Node], meanwhile: Callable[[], None] = lambda: None
     ) -> Results:
-        scheduler = Scheduler(
-            course,
-            self.disk,
-            self.cache,
-            self.libraries,
-            self.progress,
-            fresh=self.options.fresh,
-            workers=self._workers,
-        )
-        return scheduler.run(nodes, self.options.jobs, self.faults, meanwhile)
+        scheduler = self.scheduler(course, nodes)
+        return scheduler.run(self.options.jobs, self.faults, meanwhile, self._workers)
 
 
 def in_workspace(

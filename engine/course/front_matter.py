@@ -9,7 +9,7 @@ from engine.faults import CourseError, Fault, suggest
 _FRONT_MATTER = re.compile(r"(\s*+)---[ \t]*+\n(.*?)^(?:---|\.\.\.)[ \t]*+$", re.S | re.M)
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _ALIASES = {"description": "summary"}
-_KEYS = ("title", "summary", "draft", "author", "date", "tags")
+_KEYS = ("title", "summary", "draft", "inputs", "author", "date", "tags")
 _LONGEST = 20_000
 
 
@@ -17,6 +17,8 @@ class FrontMatter(NamedTuple):
     title: str = ""
     summary: str = ""
     draft: bool = False
+    inputs: tuple[str, ...] | None = None
+    """What the programs that its running fences start read."""
 
 
 def split_front_matter(text: str, path: Path) -> tuple[FrontMatter, str]:
@@ -28,6 +30,7 @@ def split_front_matter(text: str, path: Path) -> tuple[FrontMatter, str]:
         return FrontMatter(), text
     first_line = found[1].count("\n") + 2
     fields: dict[str, str] = {}
+    inputs = None
     for line, key, value in _fields(found[2], path, first_line):
         name = _ALIASES.get(key.lower(), key.lower())
         # An unknown key is a fault because a misspelt `draft` would publish the lesson.
@@ -35,7 +38,9 @@ def split_front_matter(text: str, path: Path) -> tuple[FrontMatter, str]:
             problem = f'unknown front matter key "{key}". {suggest(key, _KEYS)}'
         elif name in fields:
             problem = f"{name} is given twice. Keep one."
-        elif name in FrontMatter._fields and not isinstance(value, str):
+        elif name == "inputs" and (inputs := _paths(value)) is None:
+            problem = "inputs is no list of paths. Write inputs: [sim.py, data/*.csv], or []."
+        elif name in ("title", "summary", "draft") and not isinstance(value, str):
             problem = f"{name} is not plain text. Put it in quotes."
         elif re.search(r"\{[{%]", str(value)):
             problem = f"{name} can't quote results. Use a # Heading or the text for that."
@@ -46,8 +51,14 @@ def split_front_matter(text: str, path: Path) -> tuple[FrontMatter, str]:
             continue
         raise CourseError(Fault(path, line, problem))
     draft = _FLAGS[fields.get("draft", "false").lower()]
-    front_matter = FrontMatter(fields.get("title", ""), fields.get("summary", ""), draft)
+    front_matter = FrontMatter(fields.get("title", ""), fields.get("summary", ""), draft, inputs)
     return front_matter, "\n" * found[0].count("\n") + text[found.end() :]
+
+
+def _paths(value: object) -> tuple[str, ...] | None:
+    items = [getattr(item, "value", None) for item in value] if isinstance(value, list) else [value]
+    paths = tuple(item for item in items if isinstance(item, str) and item)
+    return paths if len(paths) == len(items) else None
 
 
 def _fields(source: str, path: Path, first_line: int) -> list[tuple[int, str, object]]:

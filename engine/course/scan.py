@@ -42,10 +42,6 @@ class Scan(NamedTuple):
     spans: tuple[tuple[str, int, int], ...] = ()
     """The first and last line of each top-level function, class and constant."""
     constants: tuple[tuple[str, str], ...] = ()
-    variables: tuple[str, ...] = ()
-    """The environment variables that it names."""
-    strings: tuple[str, ...] = ()
-    """Its short strings, any of which may be a path that native code opens unseen."""
     read_names: tuple[str, ...] = ()
     problems: tuple[tuple[int, str], ...] = ()
     parses: bool = True
@@ -83,8 +79,6 @@ def scan_source(source: bytes | str) -> Scan:
         imports_by_name=bool({"import_module", "__import__"} & (names | attributes)),
         spans=tuple(_spans(tree)),
         constants=tuple((name, ast.unparse(value)) for name, value, _ in _assignments(tree)),
-        variables=tuple(sorted({name for node in nodes if (name := _variable(node))})),
-        strings=tuple(sorted(set(filter(None, map(_text, nodes))))),
         read_names=tuple(sorted(names)),
         problems=tuple(problems),
     )
@@ -111,8 +105,10 @@ def _problem(function: _Function, decorator: ast.expr, kind: str, top_level: boo
     if arguments.vararg or arguments.kwarg:
         return f"{function.name} takes *args or **kwargs. Name each parameter."
     if kind != "chart":
-        called = isinstance(decorator, ast.Call)
-        return f"@{kind} takes no arguments. Drop the brackets." if called else ""
+        is_plain = not isinstance(decorator, ast.Call) or (
+            not decorator.args and [keyword.arg for keyword in decorator.keywords] == ["inputs"]
+        )
+        return "" if is_plain else f"@{kind} takes only inputs=[…]. Drop the brackets."
     if not isinstance(decorator, ast.Call) or "alt" not in [k.arg for k in decorator.keywords]:
         return 'this chart has no alt text. Write @chart(alt="what the chart shows").'
     if not arguments.posonlyargs + arguments.args:
@@ -159,23 +155,3 @@ def _spans(tree: ast.Module) -> Iterator[tuple[str, int, int]]:
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
             first = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
             yield node.name, first, node.end_lineno or first
-
-
-def _variable(node: ast.AST) -> str:
-    if isinstance(node, ast.Subscript):
-        reader, name = node.value, node.slice
-    elif isinstance(node, ast.Call) and node.args:
-        reader, name = node.func, node.args[0]
-    else:
-        return ""
-    if not (isinstance(name, ast.Constant) and isinstance(name.value, str)):
-        return ""
-    if isinstance(reader, ast.Attribute) and reader.attr == "get":
-        reader = reader.value
-    last_word = getattr(reader, "attr", None) or getattr(reader, "id", None)
-    return name.value if last_word in ("environ", "getenv") else ""
-
-
-def _text(node: ast.AST) -> str:
-    text = node.value if isinstance(node, ast.Constant) else None
-    return text if isinstance(text, str) and len(text) < 300 and text.isprintable() else ""

@@ -70,14 +70,18 @@ class Graph:
                 changed.append(parameter)
             if parameter in self._overrides and repr(value) != default_source:
                 overrides[parameter] = value
-        code = self._planning.keys.code(module, search, kind)
+        keys, function = self._planning.keys, "" if kind == "cells" else name
+        code = keys.code(module, search)
+        inputs = self._lesson.front_matter.inputs if kind == "cells" else None
         own = ingredients({f"setting {key}": repr(value) for key, value in overrides.items()})
-        groups = (own, *code.ingredients)
+        groups = (own, keys.of_definition(code, function), keys.of_runtime(kind))
+        work = digest(module.name, name, inputs, [group.digest for group in groups])
         reaches = [parent.reach for parent in upstream.values()]
         place = relative_path(str(module.path), self._planning.course.root)
         is_own = kind == "cells" or not defined.shared
         return Node(
-            id=digest(place, name, [g.digest for g in groups], [p.id for p in upstream.values()]),
+            id=digest(place, work, [parent.id for parent in upstream.values()]),
+            work=work,
             name=name,
             kind=kind,
             label=f"{self._lesson.slug}.{name}" if is_own and self._lesson.slug else name,
@@ -93,7 +97,8 @@ class Graph:
             overrides=overrides,
             ingredients=groups,
             code=code,
-            function=name,
+            function=function,
+            inputs=inputs,
         )
 
     def _cycle(self, names: tuple[str, ...]) -> CourseError:
@@ -150,26 +155,20 @@ class Graph:
         name, config = data_set.name, planning.course.config
         real_file = planning.data_sets.locate(data_set)
         reach = Reach({}, (), (name,), practice=real_file is None)
-        node = Node(
-            digest(name, data_set.sha256),
-            name,
-            "data",
-            name,
-            config.path,
-            data_set.line,
-            reach,
-            {},
-            {},
-        )
+        work = digest(name, data_set.sha256)
+        node = Node(work, work, name, "data", name, config.path, data_set.line, reach, {}, {})
         if real_file:
             return node._replace(data_file=real_file)
         module, function = self._simulator(data_set)
-        code = planning.keys.code(module, (planning.course.shared,), "practice")
+        code = planning.keys.code(module, (planning.course.shared,))
+        groups = (planning.keys.of_definition(code, function), planning.keys.of_runtime("practice"))
+        work = digest(name, data_set.practice, data_set.file, [group.digest for group in groups])
         return node._replace(
-            id=digest(name, data_set.practice, data_set.file, [g.digest for g in code.ingredients]),
+            id=work,
+            work=work,
             kind="practice",
             label=f"practice data for {name}",
-            ingredients=code.ingredients,
+            ingredients=groups,
             code=code,
             function=function,
             data_file=Path(data_set.file),

@@ -9,7 +9,7 @@ from engine.run.cache import Cache, Entry
 from engine.run.libraries import Libraries
 from engine.run.node import Node, with_ancestors
 from engine.run.preload import may_use_numpy
-from engine.run.worker.job import LOG, VALUE, Argument, Ended, Job, Outcome
+from engine.run.worker.job import LOG, Argument, Ended, Job, Outcome
 
 _SHOWN_LINES = 15
 
@@ -45,20 +45,20 @@ def make_job(
         },
         settings=node.overrides,
         cells=node.cells,
-        value_name=_value_name(node),
+        practice_file=f"practice-{node.data_file}",
         seeds_numpy=may_use_numpy(node),
         library_folders=libraries.folders,
         folder=str(folder),
-        writes_log=str(cache.scratch / "writes"),
+        inputs=node.inputs,
         timeout=timeout,
     )
 
 
 def argument(node: Node, entry: Entry, cache: Cache) -> Argument:
     if node.kind == "data":
-        return Argument(str(node.data_file), None, pickled=False)
-    path = cache.path(entry.key) / _value_name(node)
-    return Argument(str(path), entry.checksum, pickled=node.kind != "practice")
+        return Argument((str(node.data_file),), (), pickled=False)
+    paths = tuple(cache.path(entry, file) for file in entry.value)
+    return Argument(paths, tuple(file.digest for file in entry.value), node.kind != "practice")
 
 
 def failure(node: Node, ended: Ended, outcome: Outcome | None, timeout: float) -> Fault | None:
@@ -95,7 +95,3 @@ def take_printed(folder: Path) -> list[str]:
         lines = file.read().decode("utf-8", "replace").splitlines()
     log.unlink()
     return [f"  | {line[:300]}" for line in lines[-_SHOWN_LINES:]]
-
-
-def _value_name(node: Node) -> str:
-    return f"practice-{node.data_file}" if node.kind == "practice" else VALUE

@@ -19,10 +19,12 @@ class Reach(NamedTuple):
 
 class Node(NamedTuple):
     id: str
-    """Equal for equal work, so that lessons share a fixture."""
+    """Equal for equal work in one place, so that lessons share a fixture."""
+    work: str
+    """A digest of all that it does, wherever that is and whatever it is given."""
     name: str
     kind: str
-    """`fixture`, `experiment`, `chart`, `cells` (the running fences), `practice` or `data`."""
+    """`fixture`, `experiment`, `chart`, `cells` (running fences), `practice`, `data` or `load`."""
     label: str
     file: Path
     line: int
@@ -32,7 +34,10 @@ class Node(NamedTuple):
     ingredients: tuple[Ingredients, ...] = ()
     code: Code | None = None
     function: str = ""
+    """Empty for running fences."""
     cells: tuple[RunningFence, ...] = ()
+    inputs: tuple[str, ...] | None = None
+    """Those that the front matter declares for running fences."""
     data_file: Path | None = None
     """A real data set's file, or the name for its practice data."""
 

@@ -1,26 +1,30 @@
 """Run the nodes that the cache does not hold, in parallel."""
 
 import contextlib
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from engine.course.reader import Course
 from engine.faults import Fault
-from engine.run import inputs
 from engine.run.cache import Cache, Entry, History, StartAgain
 from engine.run.cores import available_cores
-from engine.run.keys import relative_path, why_different
-from engine.run.libraries import Libraries
+from engine.run.finding import Finder
+from engine.run.inputs import NEVER, Inputs
+from engine.run.keys import why_different
+from engine.run.load_checks import LoadChecks
 from engine.run.node import Node
 from engine.run.progress import Progress
 from engine.run.queue import Queue
-from engine.run.worker.job import OUTCOME, PLAIN, Ended
+from engine.run.shared_files import Run, collided, contested_files, outdated
+from engine.run.worker.job import OUTCOME, Ended, Outcome
 from engine.store import records
-from engine.store.disk import Disk
 
 if TYPE_CHECKING:
     from engine.run.workers import Workers
+
+_SPARE_ROUNDS = 3
 
 
 class Results(NamedTuple):
@@ -40,8 +44,16 @@ class Results(NamedTuple):
         return value
 
 
+class Stale(NamedTuple):
+    node: Node
+    why: str
+    is_certain: bool
+    """If not, it runs only if something that it takes comes out differently."""
+    history: History | None
+
+
 def damaged(node: Node, entry: Entry, cache: Cache) -> StartAgain:
-    cache.evict(entry.key)
+    cache.evict(entry)
     message = f"the cached result of {node.name} was damaged. If this repeats, check the disk."
     return StartAgain(Fault(node.file, node.line, message))
 
@@ -50,158 +62,236 @@ class Scheduler:
     def __init__(
         self,
         course: Course,
-        disk: Disk,
+        nodes: list[Node],
         cache: Cache,
-        libraries: Libraries,
+        inputs: Inputs,
         progress: Progress,
         *,
         fresh: bool,
-        workers: "Workers | None" = None,
     ) -> None:
-        self._root = course.root
+        """`nodes` come after what they take."""
         self._config = course.config
-        self._disk = disk
+        self._nodes = nodes
         self._cache = cache
-        self._libraries = libraries
+        self._inputs = inputs
         self._progress = progress
-        self._fresh = fresh
+        self._finder = Finder(cache, inputs, course.root, nodes)
         self._entries: dict[str, Entry] = {}
-        self._ran = 0
-        self._lent = workers
-        self._provisional: set[str] = set()
+        self._runs: dict[str, Run] = {}
+        self._forced = {node.id: "--fresh" for node in nodes if fresh}
+        """Those that run whatever the cache holds, and why."""
+
+    def stale(self) -> list[Stale]:
+        """What `run` would do."""
+        return [self._stale(node) for node in self._nodes if not self._from_cache(node)]
+
+    def _stale(self, node: Node) -> Stale:
+        history = self._cache.history(node.label)
+        waits_for = [name for name, p in node.upstream.items() if p.id not in self._entries]
+        if not waits_for or node.id in self._forced or not history:
+            why = self._why(node, history) if not waits_for else self._forced.get(node.id)
+            return Stale(node, why or "first run", True, history)
+        before = {name: d for name, d in history.ingredients.items() if name not in node.upstream}
+        if before != _own_ingredients(node):
+            return Stale(node, why_different(before, _own_ingredients(node)), True, history)
+        return Stale(node, f"if {' or '.join(waits_for)} changes", False, history)
 
     def run(
         self,
-        nodes: list[Node],
         jobs: int | None,
         faults: list[Fault],
         meanwhile: Callable[[], None],
+        lent: "Workers | None" = None,
     ) -> Results:
-        """`nodes` come after what they take. One that fails adds to `faults`; the rest go on.
+        """A node that fails adds to `faults`; the rest go on.
 
         `meanwhile` is called if there is a wait for libraries to load.
         """
-        stale = [node for node in nodes if not self._from_cache(node)]
-        if stale:
+        stale = [node for node in self._nodes if not self._from_cache(node)]
+        checks = LoadChecks(self._inputs.keys, self._cache)
+        if stale or checks.needed(self._nodes):
+            from engine.run.workers import Workers
+
+            workers = lent or Workers()
             with contextlib.ExitStack() as ending:
-                self._cache.clear_scratch()
-                self._cache.scratch.mkdir(parents=True, exist_ok=True)
+                self._cache.clear_provisional()
                 ending.callback(self._cache.clear_scratch)
                 ending.callback(self._progress.working, [], 0, 0)
+                ending.callback(workers.stop if lent else workers.close)
                 slots = jobs or available_cores()
-                from engine.run.workers import Workers
+                self._run_stale(stale, workers, slots, meanwhile)
+                self._check_loading(checks, workers, slots)
+                faults += self._settle(workers, slots)
+        runs = [self._runs[node.id] for node in self._nodes if node.id in self._runs]
+        faults += [run.fault for run in runs if run.fault]
+        faults += contested_files(self._nodes, self._entries)
+        in_use = {
+            n.id: self._entries[n.id] for n in self._nodes if n.code and n.id in self._entries
+        }
+        if ran := len(in_use.keys() & self._runs.keys()):
+            self._cache.prune(in_use.values(), self._config.cache_limit_mb * 1e6)
+        provisional = frozenset(name for name, entry in in_use.items() if entry.provisional)
+        return Results(self._entries, self._cache, ran, len(in_use) - ran, provisional)
 
-                workers = self._lent or Workers()
-                ending.callback(workers.stop if self._lent else workers.close)
-                scratch = self._cache.scratch
-                workers.expect(stale, self._entries, self._libraries, slots, scratch, meanwhile)
-                self._run_stale(stale, workers, slots, faults)
-        in_use = {entry.key for entry in self._entries.values() if entry.key}
-        if self._ran:
-            self._cache.prune(in_use, self._config.cache_limit_mb * 1e6)
-        cached = len(in_use) - self._ran
-        return Results(self._entries, self._cache, self._ran, cached, frozenset(self._provisional))
+    def _check_loading(self, checks: LoadChecks, workers: "Workers", slots: int) -> None:
+        """Code that no node reaches can still break its module. Then its nodes run, and say how."""
+        checks.note_loaded(n for n in self._nodes if n.id in self._runs and n.id in self._entries)
+        loads = checks.needed([node for node in self._nodes if node.id in self._entries])
+        self._run_stale(loads, workers, slots)
+        checks.note_loaded(load for load in loads if not self._runs[load.id].fault)
+        broken = [load.code for load in loads if self._runs[load.id].fault]
+        again = [node for node in self._nodes if any(node.code is code for code in broken)]
+        self._run_again({node.id: "its module may not load" for node in again}, workers, slots)
+        checks.note_loaded(node for node in again if node.id in self._entries)
+
+    def _settle(self, workers: "Workers", slots: int) -> list[Fault]:
+        """Rerun what read a file that another node, or the author, has changed since."""
+        longest_chain = sum(bool(run.written) for run in self._runs.values())
+        for rounds_left in range(_SPARE_ROUNDS + longest_chain, -1, -1):
+            changed = outdated(self._nodes, self._entries, self._runs, self._inputs)
+            clashing = collided(self._runs)
+            slots = 1 if clashing else slots
+            if not (rounds_left and changed | clashing):
+                break
+            self._run_again(changed | clashing, workers, slots)
+        advice = "Build when nothing is writing to it, or have a fixture return the data."
+        return [
+            Fault(node.file, node.line, f"{changed[node.id]} each time {node.name} ran. {advice}")
+            for node in self._nodes
+            if node.id in changed
+        ]
+
+    def _run_again(self, why: dict[str, str], workers: "Workers", slots: int) -> None:
+        """With all that takes them, unless they come out the same."""
+        self._forced = why
+        again: dict[str, Node] = {}
+        for node in self._nodes:
+            if node.id in why or any(parent.id in again for parent in node.upstream.values()):
+                again[node.id] = node
+                self._entries.pop(node.id, None)
+                if node.id in self._runs and self._runs[node.id].fault:
+                    del self._runs[node.id]
+        self._run_stale([*again.values()], workers, slots)
 
     def _key(self, node: Node) -> str:
-        return records.digest(
-            node.id, [self._entries[p.id].identity for p in node.upstream.values()]
-        )
+        taken = {name: self._entries[p.id].value_digest for name, p in node.upstream.items()}
+        return records.digest(node.work, taken)
 
     def _from_cache(self, node: Node) -> bool:
         entry: Entry | None = None
         if node.kind == "data":
-            entry = Entry("", node.id, 0, (), {})
-        elif not self._fresh and all(p.id in self._entries for p in node.upstream.values()):
-            entry = self._cache.entry(self._key(node))
-        if entry is None or inputs.changed_read(entry, self._disk, self._root):
-            return False
-        self._entries[node.id] = entry
-        return True
+            entry = Entry("", "", "", value_digest=node.id)
+        elif node.id not in self._forced and all(
+            parent.id in self._entries for parent in node.upstream.values()
+        ):
+            entry = self._finder.holding(node, self._key(node))
+        if entry:
+            self._entries[node.id] = entry
+        return entry is not None
 
     def _run_stale(
-        self, stale: list[Node], workers: "Workers", slots: int, faults: list[Fault]
+        self,
+        stale: list[Node],
+        workers: "Workers",
+        slots: int,
+        meanwhile: Callable[[], None] = lambda: None,
     ) -> None:
+        if not stale:
+            return
+        scratch = self._cache.scratch
+        self._cache.clear_scratch()
+        scratch.mkdir(parents=True, exist_ok=True)
+        workers.expect(stale, self._entries, self._inputs.libraries, slots, scratch, meanwhile)
         queue = Queue(stale, {n.id: self._cache.history(n.label) for n in stale})
-        running: dict[str, Node] = {}
+        running: dict[str, tuple[Node, str]] = {}
         while queue.ready or running:
             while queue.ready and len(running) < slots:
                 node = queue.pop()
-                if self._from_cache(node):  # What it takes reran, and gave the same bytes.
+                if self._from_cache(node):  # What it takes reran, and gave the same value.
                     queue.finish(node)
                 else:
-                    running[self._start(node, workers)] = node
-            labels = [node.label for node in running.values()]
+                    why = self._why(node, queue.histories[node.id])
+                    running[self._start(node, workers)] = node, why
+            labels = [node.label for node, _ in running.values()]
             self._progress.working(labels, queue.finished, len(stale))
             for ended in workers.ended() if running else ():
-                node = running.pop(ended.folder)
-                if fault := self._finish(node, ended, queue.histories[node.id], workers):
-                    faults.append(fault)
-                else:
+                node, why = running.pop(ended.folder)
+                if self._finish(node, ended, why, workers):
                     queue.finish(node)
 
     def _start(self, node: Node, workers: "Workers") -> str:
         """Returns the job's folder."""
         from engine.run.jobs import make_job
 
-        folder = self._cache.scratch / node.id
+        started = time.time_ns()
+        folder = self._cache.scratch / f"{node.id[:16]}-{started:x}"
         folder.mkdir()
-        entries, libraries = self._entries, self._libraries
-        job = make_job(node, entries, self._cache, libraries, folder, self._config.timeout)
-        workers.start(node, job)
+        libraries, timeout = self._inputs.libraries, self._config.timeout
+        workers.start(node, make_job(node, self._entries, self._cache, libraries, folder, timeout))
+        self._runs[node.id] = Run(started)
         return str(folder)
 
-    def _finish(
-        self, node: Node, ended: Ended, history: History | None, workers: "Workers"
-    ) -> Fault | None:
+    def _finish(self, node: Node, ended: Ended, why: str, workers: "Workers") -> bool:
+        """Whether it succeeded."""
         from engine.run.jobs import failure, take_printed
+        from engine.run.recording import entry_for
 
         folder = Path(ended.folder)
-        outcome = records.load(folder / OUTCOME)
+        outcome: Outcome | None = records.load(folder / OUTCOME)
         printed = take_printed(folder)
-        if outcome and outcome.damaged_argument:
+        fault = failure(node, ended, outcome, self._config.timeout)
+        run = self._runs[node.id] = self._runs[node.id]._replace(ended=time.time_ns(), fault=fault)
+        if node.kind == "load":
+            return not fault
+        if outcome:
+            self._refuse_spoilt_arguments(node, outcome)
+            entry = entry_for(node, self._key(node), outcome, self._inputs, run.started)
+            written = frozenset(each.path for each in outcome.seen.writes if each.kind == "write")
+            self._runs[node.id] = run._replace(entry=entry, written=written)
+        if fault or not outcome:
+            self._progress.say("\n".join([f"failed {node.label}", *printed]))
+            return False
+        workers.learn(node, outcome)
+        taken = [self._entries[parent.id] for parent in node.upstream.values()]
+        is_provisional = ended.provisional or any(each.provisional for each in taken)
+        self._entries[node.id] = entry._replace(provisional=is_provisional)
+        self._cache.commit(self._entries[node.id], folder)
+        if not is_provisional:
+            self._cache.remember(node.label, History(self._ingredients(node), ended.seconds))
+        always = next((read.name for read in entry.reads if read.kind == NEVER), why)
+        why = why if always == why else f"{why}; it will run again, as {always}"
+        self._progress.say(
+            "\n".join([f"ran {describe(node, why)} in {ended.seconds:.1f} s", *printed])
+        )
+        return True
+
+    def _refuse_spoilt_arguments(self, node: Node, outcome: Outcome) -> None:
+        if outcome.damaged_argument:
             parent = node.upstream[outcome.damaged_argument]
             raise damaged(parent, self._entries[parent.id], self._cache)
-        reads = inputs.reads_of(node, outcome, self._disk, self._root) if outcome else ()
-        writes_log = self._cache.scratch / "writes"
-        if outcome and (path := inputs.edited_while_running(node, outcome, self._disk, writes_log)):
-            message = (
-                f"this file changed while {node.name} ran. Build when nothing is writing to it; "
-                "if an experiment writes it, have it write to a temporary folder."
-            )
-            raise StartAgain(Fault(Path(path), 0, message))
-        if fault := failure(node, ended, outcome, self._config.timeout):
-            self._progress.say("\n".join([f"failed {node.label}", *printed]))
-            return fault
-        workers.learn(node, outcome)
-        key = self._key(node)
-        now = {name: item for group in node.ingredients for name, item in group.items.items()}
-        now |= {name: self._entries[parent.id].identity for name, parent in node.upstream.items()}
-        why = self._why(node, key, history, now)
-        if ended.provisional or self._provisional & {p.id for p in node.upstream.values()}:
-            self._provisional.add(node.id)
-            key = records.digest(key, "provisional")
-        shown = records.file_checksum(folder / PLAIN) if (folder / PLAIN).exists() else 0
-        identity = records.digest(key, reads, outcome.checksum, shown)
-        opened = inputs.opened_by(node, outcome, self._root)
-        self._entries[node.id] = Entry(
-            key, identity, outcome.checksum, reads, opened, outcome.classes_from
-        )
-        (folder / OUTCOME).unlink()
-        self._cache.commit(self._entries[node.id], folder)
-        self._cache.remember(node.label, History(now, ended.seconds))
-        self._ran += 1
-        place = node.label.removesuffix(node.name).removesuffix(".")
-        subject = f"{node.name} ({why})" if node.kind != "practice" else f"{node.label} ({why})"
-        where = f" for {place}" if place and node.kind != "practice" else ""
-        self._progress.say("\n".join([f"ran {subject}{where} in {ended.seconds:.1f} s", *printed]))
-        return None
+        for parent in node.upstream.values():
+            if parent.kind == "data" and self._inputs.disk.touched(str(parent.data_file)):
+                message = f"this file changed while {node.name} ran. Build when nothing writes it."
+                raise StartAgain(Fault(parent.data_file, 0, message))
 
-    def _why(self, node: Node, key: str, history: History | None, now: dict[str, str]) -> str:
-        if self._fresh:
-            return "--fresh"
-        if entry := self._cache.entry(key):
-            return f"{inputs.changed_read(entry, self._disk, self._root) or 'an input'} changed"
-        if self._cache.path(key).exists():
-            return "its cache entry was damaged"
-        folder = relative_path(str(node.file.parent), self._root)
-        return why_different(history.ingredients if history else None, now, folder)
+    def _ingredients(self, node: Node) -> dict[str, str]:
+        taken = {name: self._entries[p.id].value_digest for name, p in node.upstream.items()}
+        return _own_ingredients(node) | taken
+
+    def _why(self, node: Node, history: History | None) -> str:
+        return (
+            self._forced.get(node.id)
+            or self._finder.why_not(node, self._key(node))
+            or why_different(history.ingredients if history else None, self._ingredients(node))
+        )
+
+
+def describe(node: Node, why: str) -> str:
+    if node.kind == "practice":
+        return f"{node.label} ({why})"
+    place = node.label.removesuffix(node.name).removesuffix(".")
+    return f"{node.name} ({why}){place and ' for '}{place}"
+
+
+def _own_ingredients(node: Node) -> dict[str, str]:
+    return {name: item for group in node.ingredients for name, item in group.items.items()}

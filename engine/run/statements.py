@@ -10,6 +10,7 @@ from importlib.util import decode_source, resolve_name
 from typing import NamedTuple
 
 from engine.course.modules import Module
+from engine.store.records import digest
 
 _CODING = re.compile(r"\A(?:#.*\n)?#.*?coding[:=].*")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -44,6 +45,10 @@ class Statement(NamedTuple):
     decorators: tuple[str, ...]
     imports: tuple[Imported, ...]
     strings: frozenset[str]
+    """Docstrings apart."""
+    attributes: frozenset[str]
+    digest: str
+    """Comments, layout and place don't count."""
 
     @property
     def is_import(self) -> bool:
@@ -105,6 +110,10 @@ def _statement(node: ast.stmt, text: str, lines: range, package: str) -> Stateme
     inner = {id(each.value) for each in nodes if isinstance(each, ast.Attribute)}
     chains = (_dotted(each) for each in nodes if id(each) not in inner)
     declared = (name for each in nodes if isinstance(each, ast.Global) for name in each.names)
+    unused = {id(each.value) for each in nodes if isinstance(each, ast.Expr)}
+    constants = (
+        each for each in nodes if isinstance(each, ast.Constant) and id(each) not in unused
+    )
     return Statement(
         node,
         text,
@@ -118,9 +127,9 @@ def _statement(node: ast.stmt, text: str, lines: range, package: str) -> Stateme
         runs_later=any(isinstance(each, (*_DEFINITIONS, ast.Lambda)) for each in nodes),
         decorators=tuple(map(_root, getattr(node, "decorator_list", ()))),
         imports=imports,
-        strings=frozenset(
-            n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)
-        ),
+        strings=frozenset(n.value for n in constants if isinstance(n.value, str)),
+        attributes=frozenset(each.attr for each in nodes if isinstance(each, ast.Attribute)),
+        digest=digest(ast.dump(node)),
     )
 
 

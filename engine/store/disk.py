@@ -11,11 +11,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from engine.store import records
+from engine.store.looks import ABSENT, OF_PATHS, OF_SURROUNDINGS
 from engine.store.records import Signature, file_signature
 
-ABSENT = "absent"
+__all__ = ["ABSENT", "Disk", "Look"]
+
 Look = tuple[str, str]
-"""A kind (`file`, `folder`, `exists`, `target` or `variable`) and its path or name."""
+"""A kind (`file`, `folder`, `exists`, `target`, or one of `store.looks`) and its path or name."""
 
 _CLOCK_TICK_NS = 20_000_000
 _COARSE_CLOCK_TICK_NS = 2_000_000_000
@@ -46,7 +48,7 @@ class Disk:
         return Path(self.look(("target", str(path))))
 
     def variable(self, name: str) -> str:
-        """A digest of an environment variable, so that no secret reaches the cache."""
+        """A digest of an environment variable."""
         return self.look(("variable", name))
 
     def read(self, path: Path) -> bytes:
@@ -57,7 +59,6 @@ class Disk:
     def entries(self, folder: str | Path) -> list[tuple[str, bool]]:
         """The visible names in a folder, sorted, each with whether it is a folder."""
         folder = str(folder)
-        self._first_signatures.setdefault(folder, file_signature(folder))
         entries = self._list(folder)
         self._record(("folder", folder), records.digest(entries))
         return entries
@@ -84,13 +85,15 @@ class Disk:
             return "present" if os.path.exists(name) else ABSENT
         if kind == "target":
             return os.path.realpath(name)
-        return records.digest(os.environ.get(name))
+        if kind == "journal":  # Merely reading a database may leave an empty one behind.
+            return self._file_digest(name) if (file_signature(name) or [0])[0] else ABSENT
+        return (OF_PATHS.get(kind) or OF_SURROUNDINGS[kind])(name)
 
     def wrote(self, path: str, digest: str) -> None:
         self.looks["file", path] = digest
 
     def touched(self, path: str) -> bool:
-        """Whether a file or folder was written to since this build first looked at it."""
+        """Whether a file was written to since this build first looked at it."""
         return self._first_signatures.get(path) != file_signature(path)
 
     def save(self) -> None:

@@ -90,7 +90,7 @@ DAMAGE = {
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
-@pytest.mark.parametrize("pattern", ["*", "value", "plain", "entry"])
+@pytest.mark.parametrize("pattern", ["*", "*.value", "*.plain", "*.entry"])
 def test_a_damaged_cache_is_computed_again(project, sites, damage, pattern):
     write_version(project, 0).build()
     cache = project.course / ".lessonproof"
@@ -100,8 +100,8 @@ def test_a_damaged_cache_is_computed_again(project, sites, damage, pattern):
         DAMAGE[damage](path)
     # So that the page needs `total` again, and a new experiment needs `rows`.
     project.edit("01-one/lesson.md", "The total", "The sum")
-    code = "from engine import experiment\n@experiment\ndef count(rows):\n    return len(rows)\n"
-    project.write({"01-one/more.py": code, "01-one/expected.toml": "count = 3\ntotal = 3\n"})
+    code = "from engine import experiment\n@experiment\ndef count(rows):\n    return -len(rows)\n"
+    project.write({"01-one/more.py": code, "01-one/expected.toml": "count = -3\ntotal = 3\n"})
     assert {"rows", "total"} & set(project.build().ran)
     assert project.values() == {"total": "3"}
     for name in ("more.py", "expected.toml"):

@@ -6,16 +6,18 @@ from tests.faults.versions import CODE, wait_for
 from tests.support import snapshot
 
 PAUSES = """
-import os, time
+import os, posix, time
 from pathlib import Path
 import helpers
 
 @experiment
 def total():
     value = helpers.FACTOR * int(Path("own.txt").read_text()) * int(Path({outside!r}).read_text())
-    if os.path.exists({pause!r}):
-        os.rename({pause!r}, {pause!r} + "d")
-        while os.path.exists({pause!r} + "d"):
+    # By calls that a build does not watch, so that the pause is no input.
+    if posix.access({pause!r}, os.F_OK):
+        posix.link({pause!r}, {pause!r} + "d")
+        os.unlink({pause!r})
+        while posix.access({pause!r} + "d", os.F_OK):
             time.sleep(0.01)
     return value
 """

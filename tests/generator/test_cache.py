@@ -165,13 +165,20 @@ def test_an_environment_variable_that_the_code_names_counts(project, monkeypatch
     assert project.values() == {"size": "7"}
 
 
-def test_a_new_library_version_reruns(built, monkeypatch):
+def test_a_new_library_version_reruns_what_loaded_it(built, monkeypatch):
     packages = built.folder / "site-packages"
-    (packages / "tool-1.0.dist-info").mkdir(parents=True)
+    for name, code in [("tool", "import inner"), ("inner", "")]:
+        (packages / f"{name}-1.0.dist-info").mkdir(parents=True)
+        (packages / f"{name}.py").write_text(code)
     monkeypatch.syspath_prepend(packages)
+    monkeypatch.setenv("PYTHONPATH", str(packages))
+    built.lesson("{{ n }}", "import tool\n@experiment\ndef n():\n    return 1", name="02-two")
     built.build()
-    (packages / "tool-1.0.dist-info").rename(packages / "tool-1.1.dist-info")
-    assert "ran summary (library tool changed)" in built.build().out
+    for name in ("tool", "inner"):
+        (packages / f"{name}-1.0.dist-info").rename(packages / f"{name}-1.1.dist-info")
+        run = built.build()
+        assert run.ran == ["n"]
+        assert f"(library {name} changed)" in run.out
 
 
 def test_an_experiment_that_writes_a_file_settles(project):

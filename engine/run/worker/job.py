@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from engine.store.records import Signature
-
 VALUE, PLAIN, OUTCOME, LOG = "value", "plain", "outcome", "log"
 """The files that a worker leaves in its folder."""
 PAGE_STATES = "the page's fences"
@@ -20,9 +18,18 @@ class RunningFence(NamedTuple):
     answers_read: tuple[str, ...]
 
 
+class Stored(NamedTuple):
+    """One file of a result."""
+
+    name: str
+    digest: str
+
+
 class Argument(NamedTuple):
-    path: str
-    checksum: int | None
+    paths: tuple[str, ...]
+    """A data set's file, or a pickle and the large buffers that were kept out of it."""
+    digests: tuple[str, ...]
+    """Empty for a real data set, which the build has checked."""
     pickled: bool
 
 
@@ -39,21 +46,38 @@ class Job(NamedTuple):
     arguments: dict[str, Argument]
     settings: dict[str, object]
     cells: tuple[RunningFence, ...]
-    value_name: str
+    practice_file: str
     seeds_numpy: bool
     library_folders: tuple[str, ...]
+    """Those of installed libraries, then the standard library's and the engine's."""
     folder: str
-    writes_log: str
+    inputs: tuple[str, ...] | None
+    """Of running fences. A function declares its own."""
     timeout: float
 
 
+class SeenPath(NamedTuple):
+    kind: str
+    path: str
+    as_relative: bool
+    """Whether the code gave it from its own folder."""
+    evidence: object = None
+    """How it looked when the code first did."""
+    openers: set[tuple[str, int] | None] | None = None
+    """The course module and line that was loading as a file was opened, if one was."""
+
+
+class Seen(NamedTuple):
+    reads: tuple[SeenPath, ...]
+    writes: tuple[SeenPath, ...]
+    names: dict[str, set[str]]
+    """All else by kind, such as `import`, `variable` or `beyond sight`."""
+
+
 class Outcome(NamedTuple):
-    reads: dict[tuple[str, str], Signature | None]
-    """Each file or folder that the code looked into, as it was then."""
-    writes: tuple[str, ...]
-    openers: dict[str, set[tuple[str, int] | None]]
-    """By file, the course module and line that was loading as it was opened, if one was."""
-    checksum: int = 0
+    seen: Seen
+    value: tuple[Stored, ...] = ()
+    plain: Stored | None = None
     classes_from: tuple[str, ...] = ()
     late_imports: tuple[str, ...] = ()
     """Parts of libraries already loaded that were imported only on first use."""

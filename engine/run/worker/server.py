@@ -7,6 +7,7 @@ import multiprocessing
 import os
 import sys
 
+from engine.run.worker import watch
 from engine.run.worker.channel import Loaded, receive, send
 from engine.run.worker.forking import ForkingRunner
 from engine.run.worker.reusing import ReusingRunner
@@ -39,6 +40,7 @@ def set_up(method: str) -> tuple[int, int]:
     os.dup2(nothing, 0)
     os.dup2(nothing, 1)
     _close_in_forks([requests, replies])
+    watch.install()
     multiprocessing.set_start_method(method)
     return requests, replies
 

@@ -11,7 +11,7 @@ _ADDRESS = re.compile(r" at 0x(?:[0-9a-fA-F]{9,16}\b|[0-9a-f]{6,8}(?=>|&gt;))")
 
 class Anonymiser:
     def __init__(self, job: Job) -> None:
-        given = [each.path for each in job.arguments.values() if not each.pickled]
+        given = [each.paths[0] for each in job.arguments.values() if not each.pickled]
         names = {
             os.path.expanduser("~"): "~",
             **dict.fromkeys((sys.prefix, sys.base_prefix), "…/python"),

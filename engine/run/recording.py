@@ -1,0 +1,152 @@
+"""Turn what a worker saw into the entry that the cache keeps."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from engine.run import traits
+from engine.run.cache import Entry, Opener, Read
+from engine.run.inputs import NEVER, RELATED, Inputs
+from engine.run.keys import is_course_file, is_hidden, relative_path
+from engine.run.node import Node, with_ancestors
+from engine.run.statements import statements_of
+from engine.run.unseen_readers import cautious_reads, unseen_connection, unseen_reader
+from engine.run.used_code import Used
+from engine.run.worker.job import Outcome, Seen, SeenPath
+from engine.store.disk import ABSENT
+from engine.store.records import digest, file_signature
+
+_CHANGED_MEANWHILE = "changed while the node ran"
+_READ_LATER = ("polars.lazyframe", "pyarrow._dataset")
+"""Such a value holds a file's name, and the node that takes it reads the file unseen."""
+
+
+def entry_for(node: Node, key: str, outcome: Outcome, inputs: Inputs, started: int) -> Entry:
+    """`started` is the time at which the job was handed out."""
+    assert node.code
+    seen, root = outcome.seen, node.code.search[-1].folder
+    inputs.forget_folders()
+    definitions, used = _code_used(node, seen, inputs)
+    found = {trait for each in used for trait in each.traits}
+    strings = {text for each in used for text in each.strings}
+    libraries = seen.names.get("import", set())
+    wanted = sorted(libraries.union(seen.names.get("looked for", ())))
+    looks = [
+        *(("definition", name) for name in definitions),
+        *(("variable", name) for name in sorted(seen.names.get("variable", ()))),
+        *([("libraries", "/".join(wanted))] if wanted else []),
+        *([("environment", "")] if "environment" in seen.names else []),
+    ]
+    if traits.DATE in found or "date" in seen.names:
+        looks.append(("date", ""))
+    if traits.FOLDER_NAME in found or "place" in seen.names or _names_its_folder(node, strings):
+        looks.append(("place", ""))
+    reads = [Read(kind, name, inputs.look(node, kind, name)) for kind, name in looks]
+    of_paths = list(_path_reads(node, seen, inputs, with_times=traits.FILE_TIMES in found))
+    reader = unseen_reader(libraries, inputs)
+    if traits.NATIVE_CALLS in found or "unseen reader" in seen.names:
+        reader = reader or "native code"
+    if reader:
+        of_paths += cautious_reads(node, reader, seen, strings, inputs, started)
+    beyond = min(seen.names.get("beyond sight", ()), default=unseen_connection(libraries, inputs))
+    if beyond and "declared" not in seen.names:
+        advice = "in the front matter" if node.kind == "cells" else "with inputs=[…]"
+        reads.insert(0, Read(NEVER, f"it {beyond}; name what that reads {advice}", ""))
+    if any(read.kind == NEVER for read in (*reads, *of_paths)):
+        inputs.look(node, NEVER, "")  # So that the next build is not skipped.
+    outputs = tuple(_outputs(node, seen, inputs, root))
+    classes = outcome.classes_from
+    read_later = any(module.startswith(_READ_LATER) for module in classes) or (
+        reader and unseen_reader({module.partition(".")[0] for module in classes}, inputs)
+    )
+    value = [file.digest for file in outcome.value], [read.digest for read in outputs]
+    value_digest = digest(value, of_paths if read_later else None)
+    return Entry(
+        *(key, str(node.file.parent), str(root), value_digest, outcome.value, outcome.plain),
+        *((*reads, *of_paths), outputs, classes),
+    )
+
+
+def _code_used(node: Node, seen: Seen, inputs: Inputs) -> tuple[list[str], list[Used]]:
+    """The definitions that it came by through a pickle or a computed import, and all that ran."""
+    assert node.code
+    keys, search = inputs.keys, node.code.search
+
+    def used_by(names: list[str]) -> list[Used]:
+        parts = (name.partition(":") for name in names)
+        codes = ((keys.code_named(module, search), name) for module, _, name in parts)
+        return [keys.used(code, name) for code, name in codes if code]
+
+    pickled = sorted(seen.names.get("definition", ()))
+    used = [keys.used(node.code, node.function), *used_by(pickled)]
+    expected = {module for each in used for module in each.digests}
+    others = [f"{module}:" for module in sorted(seen.names.get("module", set()) - expected)]
+    return pickled + others, used + used_by(others)
+
+
+def _names_its_folder(node: Node, strings: set[str]) -> bool:
+    """As "../01-means/marks.csv" does, or a whole path into the course."""
+    assert node.code
+    folders = {files.folder.name for files in node.code.search}
+    return any(folders.intersection(re.split(r"[/\\]", text)) for text in strings)
+
+
+def _path_reads(node: Node, seen: Seen, inputs: Inputs, *, with_times: bool) -> Iterator[Read]:
+    written = {each.path for each in seen.writes}
+    for each in sorted(seen.reads, key=lambda each: each[:3]):
+        name = _name(node, each)
+        found = inputs.look(node, each.kind, name)
+        holds = _is_as_it_was(each, found)
+        changed_it = each.path in written or (
+            each.kind == "names" and any(os.path.dirname(path) == each.path for path in written)
+        )
+        if not holds and changed_it:
+            # What it read is gone, so nothing can show that the result still holds.
+            yield Read(NEVER, f"it changes {os.path.basename(each.path)}, which it reads", "")
+        openers = tuple(sorted({_opener(node, place) for place in each.openers or ()}, key=str))
+        yield Read(each.kind, name, found if holds or changed_it else _CHANGED_MEANWHILE, openers)
+        if each.kind == "size" and with_times:
+            yield Read("modified", name, inputs.look(node, "modified", name))
+
+
+def _is_as_it_was(seen: SeenPath, found: str) -> bool:
+    if seen.kind not in ("file", "journal"):
+        return found == seen.evidence
+    now = file_signature(seen.path)
+    if seen.kind == "journal":  # Opening a database may make one, or set its owner.
+        before = seen.evidence if isinstance(seen.evidence, tuple) else (0, 0)
+        return before[0] == 0 if found == ABSENT else now is not None and now[:2] == before[:2]
+    return now == seen.evidence or os.path.isdir(seen.path) or _is_our_output(seen.path)
+
+
+def _outputs(node: Node, seen: Seen, inputs: Inputs, root: Path) -> Iterator[Read]:
+    """A page may link to one and a later node may read one, so they must stay as they were left."""
+    for each in sorted(seen.writes, key=lambda each: each.path):
+        if each.kind == "append" or each.path.endswith(".log") or is_hidden(each.path, root):
+            continue
+        if is_course_file(relative_path(each.path, root)) or os.path.exists(each.path):
+            kind, name = "kind" if os.path.isdir(each.path) else RELATED, _name(node, each)
+            yield Read(kind, name, inputs.look(node, kind, name))
+
+
+def _name(node: Node, seen: SeenPath) -> str:
+    return relative_path(seen.path, node.file.parent) if seen.as_relative else seen.path
+
+
+def _opener(node: Node, place: tuple[str, int] | None) -> Opener:
+    """By its digest, as a result outlives the edits that move the statement."""
+    if place is None:
+        return None
+    codes = filter(None, (ancestor.code for ancestor in with_ancestors([node])))
+    module = next(m for code in codes for m in code.closure.modules if str(m.path) == place[0])
+    statement = next((s for s in statements_of(module) if place[1] < s.lines.stop), None)
+    return module.name, statement.digest if statement else ""
+
+
+def _is_our_output(path: str) -> bool:
+    """Whether this build's own log goes there."""
+    try:
+        return any(os.path.samestat(os.stat(path), os.fstat(stream)) for stream in (1, 2))
+    except OSError:
+        return False

@@ -1,0 +1,114 @@
+"""Know which code a node ran: the hashed bytes of the course, and which libraries.
+
+A library that was loaded before the job imports nothing again. So what each one imports is noted
+from the start of the process, and a job uses all that its own imports lead to.
+"""
+
+import builtins
+import importlib
+import importlib.util
+import sys
+from collections import defaultdict
+from collections.abc import Iterable
+from importlib.machinery import SourceFileLoader
+from types import CodeType
+from typing import Any
+
+from engine.run.worker.watch import notes
+from engine.run.worker.watch.notes import caller
+from engine.store.records import file_signature
+
+LOOKED_FOR, SETTING = "?", "$"
+"""Before a name that was only looked for, and before an environment variable's."""
+_imported_by: dict[str, set[str]] = defaultdict(set)
+
+
+def install() -> None:
+    plain_import = builtins.__import__
+
+    def watched_import(
+        name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    ) -> Any:
+        if not level:
+            _note_import(globals, name)
+            if name.startswith("engine."):
+                for item in fromlist or ():
+                    _note_import(globals, f"{name}.{item}")
+        return plain_import(name, globals, locals, fromlist, level)
+
+    builtins.__import__ = watched_import
+    _watch_by_name(importlib, "import_module", "")
+    _watch_by_name(importlib.util, "find_spec", LOOKED_FOR)
+    _compile_from_source()
+    sys.addaudithook(_notice_event)
+
+
+def unit(module: str) -> str:
+    """A library is one thing. The engine is not, as its modules use different libraries."""
+    return module if module.startswith("engine.") else module.partition(".")[0]
+
+
+def note_setting(library: str, variable: str) -> None:
+    _imported_by[library].add(SETTING + variable)
+
+
+def libraries_behind(names: Iterable[str], own: Iterable[str]) -> set[str]:
+    """With what they looked for, and the environment variables that they took as settings."""
+    found: set[str] = set()
+    waiting, not_followed = list(names), {"__main__", "engine", *sys.stdlib_module_names}
+    not_followed.update(map(unit, own))
+    for name in waiting:
+        if name not in found and name.lstrip(LOOKED_FOR) not in not_followed:
+            found.add(name)
+            waiting += _imported_by.get(name, ())
+    return {name for name in found if not name.lstrip(LOOKED_FOR).startswith("engine.")}
+
+
+def _note_import(namespace: Any, name: object, mark: str = "") -> None:
+    if isinstance(name, str) and unit(name):
+        imported = mark + unit(name)
+        if isinstance(namespace, dict):
+            _imported_by[unit(str(namespace.get("__name__")))].add(imported)
+        if notes.current:
+            notes.current.add("import", imported)
+
+
+def _watch_by_name(owner: Any, function: str, mark: str) -> None:
+    original = getattr(owner, function)
+
+    def watched(name: str, package: str | None = None) -> Any:
+        _note_import(caller().f_globals, name, mark)
+        return original(name, package)
+
+    notes.replace(owner, function, watched)
+
+
+def _compile_from_source() -> None:
+    """All but library code: a `.pyc` trusts size and modification time."""
+    library_code = SourceFileLoader.get_code
+
+    def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
+        taken = notes.current
+        if taken and loader.path in taken.job.sources and not taken.has("write", loader.path):
+            taken.add("module", name)
+            return loader.source_to_code(taken.job.sources[loader.path], loader.path)
+        if not taken or loader.path.startswith(taken.job.library_folders):
+            return library_code(loader, name)
+        source = loader.get_data(loader.path)
+        if b"today(" in source or b"now(" in source:  # The build has not read this module.
+            taken.add("date")
+        return loader.source_to_code(source, loader.path)
+
+    SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
+
+
+def _notice_event(event: str, details: tuple[Any, ...]) -> None:
+    if event not in ("import", "pickle.find_class") or not (taken := notes.active()):
+        return
+    if event == "pickle.find_class":
+        # A pickle holds only the names of its classes and functions, and none of their code.
+        if details[0] in taken.job.module_names or details[0].startswith("engine.ml"):
+            taken.add("definition", f"{details[0]}:{details[1].partition('.')[0]}")
+    elif details[1] and not details[1].startswith((*taken.job.library_folders, sys.base_prefix)):
+        taken.add("file", details[1], file_signature)  # Native code of the author's own.
+        taken.add("unseen reader")
