@@ -125,9 +125,7 @@ class Scheduler:
         runs = [self._runs[node.id] for node in self._nodes if node.id in self._runs]
         faults += [run.fault for run in runs if run.fault]
         faults += contested_files(self._nodes, self._entries)
-        in_use = {
-            n.id: self._entries[n.id] for n in self._nodes if n.code and n.id in self._entries
-        }
+        in_use = {name: entry for name, entry in self._entries.items() if entry.key}
         if ran := len(in_use.keys() & self._runs.keys()):
             self._cache.prune(in_use.values(), self._config.cache_limit_mb * 1e6)
         provisional = frozenset(name for name, entry in in_use.items() if entry.provisional)

@@ -111,6 +111,10 @@ CONSTRUCTS = {
     ),
     "by_globals": Construct("globals()['FIT'.lower()]()", "def fit():\n    return NUMBER"),
     "by_eval": Construct("eval('FIT()'.lower())", "def fit():\n    return NUMBER"),
+    "named_in_text": Construct(
+        "len(pandas.DataFrame({'n': range(9)}).query(QUERY))",
+        "import pandas\nLIMIT = NUMBER\nQUERY = 'n < @LIMIT'",
+    ),
     # Native readers
     "native_sqlite": Construct(
         "sqlite3.connect(f'{FILE.as_uri()}?mode=ro', uri=True).execute('select n from t')"
@@ -315,6 +319,38 @@ def test_an_edit_to_each_construct_moves_its_number(every_construct, name):
 
 def test_all_those_edits_leave_the_site_of_a_fresh_build(every_construct, tmp_path):
     assert_equals_a_fresh_build(every_construct, tmp_path)
+
+
+def nothing(*_, **__):
+    return ()
+
+
+USED_CODE = "engine.run.used_code._CautiousReach"
+BREAKAGES = {
+    "item_set": ("engine.run.effects.Effects.found_in", nothing),
+    "registering_decorator": ("engine.run.effects.Effects._decorates", nothing),
+    "subclass_hook": ("engine.run.effects.Effects._may_register", nothing),
+    "assigned_call": ("engine.run.effects.Effects._acts", nothing),
+    "constant": ("engine.run.name_index.NameIndex.makers", nothing),
+    "by_getattr": (f"{USED_CODE}._use_as_a_value", nothing),
+    "by_globals": ("engine.run.reach._BY_NAME", ()),
+    "named_in_text": (f"{USED_CODE}._follow_unspelled", nothing),
+    "method_handed_on": ("engine.run.recording._code_used", lambda *_: ([], [])),
+    "native_polars": ("engine.run.recording._path_reads", nothing),
+    "child_reads": ("engine.run.recording._path_reads", nothing),
+}
+
+
+@pytest.mark.parametrize("name", BREAKAGES)
+def test_the_comparison_fails_when_the_analysis_is_broken(project, monkeypatch, name):
+    monkeypatch.setattr(*BREAKAGES[name])
+    write_construct(project, name, 1)
+    project.build()
+    write_construct(project, name, 3)
+    project.build()
+    assert project.values(name) == {name: "1"}
+    with pytest.raises(AssertionError):
+        assert_equals_a_fresh_build(project, project.folder.with_name(f"fresh-{name}"))
 
 
 # Shrinking would take minutes of builds, and the lists are short already.

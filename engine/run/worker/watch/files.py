@@ -14,6 +14,7 @@ from engine.run.worker.watch.notes import (
     caller,
     callers,
     module_of,
+    on_events,
     replace,
 )
 from engine.store.looks import OF_PATHS
@@ -29,7 +30,7 @@ _CHANGES = {"os.remove": 1, "os.rmdir": 1, "os.mkdir": 1, "os.truncate": 1, "os.
 
 
 def install() -> None:
-    sys.addaudithook(_notice_event)
+    on_events(["open", "os.listdir", "os.scandir", "tempfile.mkdtemp", *_CHANGES], _notice_event)
     for name in ("stat", "lstat", "access", "readlink"):
         original = getattr(os, name)
         before_each_call(os, name, _notice_status if "stat" in name else _notice_test)
@@ -50,6 +51,8 @@ def note_path(notes: Notes, frame: FrameType, kind: str, given: object) -> None:
     if name.startswith(job.library_folders) and not _is_library_data(kind, name):
         return
     path = os.path.abspath(name)
+    if kind in OF_PATHS and notes.has(kind, path):
+        return
     inside = path + os.sep
     if "\0" in path or inside.startswith((*_NO_FILES, job.folder)):
         return
@@ -95,10 +98,7 @@ def _holds_the_code(notes: Notes, folder: str) -> bool:
     return any(path.startswith(folder) for path in (notes.job.file, *notes.job.library_folders))
 
 
-def _notice_event(event: str, details: tuple[Any, ...]) -> None:
-    if event not in _EVENTS or not (notes := active()):
-        return
-    frame = caller()
+def _notice_event(notes: Notes, frame: FrameType, event: str, details: tuple[Any, ...]) -> None:
     if "rmtree" in frame.f_code.co_name and event == "open":
         return  # Its names start at a folder that the event does not tell.
     if event == "open":
@@ -124,9 +124,6 @@ def _notice_event(event: str, details: tuple[Any, ...]) -> None:
         if event == "os.scandir" and notes.is_own(frame) and not isinstance(folder, int):
             for name in os.listdir(folder) if os.path.isdir(folder) else ():
                 note_path(notes, frame, "size", os.path.join(folder, name))
-
-
-_EVENTS = {"open", "os.listdir", "os.scandir", "tempfile.mkdtemp", *_CHANGES}
 
 
 def _notice_status(notes: Notes, frame: FrameType, arguments: Any, options: Any) -> None:

@@ -40,7 +40,7 @@ def install() -> None:
     _watch_by_name(importlib, "import_module", "")
     _watch_by_name(importlib.util, "find_spec", LOOKED_FOR)
     _compile_from_source()
-    sys.addaudithook(_notice_event)
+    notes.on_events(["import", "pickle.find_class"], _notice_event)
 
 
 def unit(module: str) -> str:
@@ -102,9 +102,7 @@ def _compile_from_source() -> None:
     SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
 
 
-def _notice_event(event: str, details: tuple[Any, ...]) -> None:
-    if event not in ("import", "pickle.find_class") or not (taken := notes.active()):
-        return
+def _notice_event(taken: notes.Notes, _: object, event: str, details: tuple[Any, ...]) -> None:
     if event == "pickle.find_class":
         # A pickle holds only the names of its classes and functions, and none of their code.
         if details[0] in taken.job.module_names or details[0].startswith("engine.ml"):

@@ -7,7 +7,7 @@ import pickle
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from types import FrameType
 from typing import Any, NamedTuple
@@ -86,7 +86,9 @@ class Notes:
         return top is not None and module_of(top) != "__main__" and not self.is_own(top)
 
 
+Notice = Callable[[Notes, FrameType, str, tuple[Any, ...]], None]
 current: Notes | None = None
+_listeners: dict[str, Notice] = {}
 _local = threading.local()
 
 
@@ -117,6 +119,18 @@ def callers(frame: FrameType | None) -> Iterator[FrameType]:
 
 def module_of(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__"))
+
+
+def on_events(events: Iterable[str], notice: Notice) -> None:
+    """Of Python's audit events, during a job."""
+    if not _listeners:
+        sys.addaudithook(_hear)  # One for all, as even `id()` calls each hook.
+    _listeners.update(dict.fromkeys(events, notice))
+
+
+def _hear(event: str, details: tuple[Any, ...]) -> None:
+    if event in _listeners and (notes := active()):
+        _listeners[event](notes, caller(), event, details)
 
 
 def before_each_call(owner: Any, name: str, notice: Callable[..., None]) -> None:

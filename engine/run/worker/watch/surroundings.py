@@ -1,7 +1,6 @@
 """Notice the environment variables that a node reads, and its programs and connections."""
 
 import os
-import sys
 from types import FrameType
 from typing import Any
 
@@ -36,7 +35,7 @@ def install() -> None:
 
     notes.replace(environment, "__getitem__", watched_get)
     notes.before_each_call(environment, "__iter__", _notice_environment)
-    sys.addaudithook(_notice_event)
+    notes.on_events(_EVENTS, _notice_event)
 
 
 def _notice_variable(name: str, frame: FrameType) -> None:
@@ -45,7 +44,7 @@ def _notice_variable(name: str, frame: FrameType) -> None:
     library = unit(module_of(asker))
     if name.upper().startswith(f"{library.upper()}_"):
         note_setting(library, name)
-    if taken := notes.active():
+    if (taken := notes.active()) and taken.is_new("asked for", name, library):
         typed = os.fsencode(name)
         if taken.is_own(asker) or (
             any(b'"%b"' % typed in s or b"'%b'" % typed in s for s in taken.job.sources.values())
@@ -58,10 +57,7 @@ def _notice_environment(taken: notes.Notes, frame: FrameType, *_: object) -> Non
         taken.add("environment")
 
 
-def _notice_event(event: str, _: tuple[Any, ...]) -> None:
-    if event not in _EVENTS or not (taken := notes.active()):
-        return
-    frame = caller()
+def _notice_event(taken: notes.Notes, frame: FrameType, event: str, _: object) -> None:
     asker = _asker(frame, _PASS_ON_CALLS)
     is_housekeeping = not taken.is_own(asker) and any(
         f"{module_of(asker)}.".startswith(f"{name}.") for name in _HOUSEKEEPING
