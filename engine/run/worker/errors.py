@@ -74,6 +74,11 @@ def _message(error: BaseException, job: Job) -> str:
             f'this imports "{error.name}", which is neither installed nor a module of the '
             "course. Check the spelling, or install it with pip."
         )
+    if _lacks_openmp(error):
+        return (
+            f"{subject} needs the OpenMP library, which this Mac lacks. Install it with "
+            "`brew install libomp` (Homebrew is at brew.sh), and build again."
+        )
     advice = "Mend the code and build again."
     if job.kind == "cells":
         advice = "Mend the code, or add `raises` to the fence if the error is the lesson."
@@ -85,3 +90,9 @@ def _message(error: BaseException, job: Job) -> str:
         advice = "Check the disk's free space, and build again."
     text = str(error.msg if isinstance(error, SyntaxError) else error)[:_LONGEST_MESSAGE]
     return f"{subject} raised {type(error).__name__}{text and ': '}{text.rstrip('.')}. {advice}"
+
+
+def _lacks_openmp(error: BaseException) -> bool:
+    """The macOS wheels of XGBoost and LightGBM don't bring it, and quote the loader's words."""
+    missing = str(error).partition("Library not loaded: ")[2].split()[:1]
+    return bool(missing) and "libomp.dylib" in missing[0]
