@@ -13,9 +13,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from engine.render.values.paths import value_at
-from engine.run.worker.calling import seed_from, seed_new_generators, simulate
+from engine.run.worker.calling import simulate
 from engine.run.worker.encoding import plain_result
 from engine.run.worker.number_types import Exact
+from engine.run.worker.seeding import seed_from
 
 _ENGINE = Path(__file__).resolve().parent
 
@@ -89,7 +90,6 @@ class Companion:
         """Get ready for the code that stands on the page itself."""
         os.chdir(self._folder)
         seed_from(seed_name, numpy=True)
-        seed_new_generators(seed_name)
 
     def compare(self, **results: Any) -> Any:
         """A table of each number that the page quotes from these results, there and here."""

@@ -4,8 +4,6 @@ import tempfile
 from typing import Any
 
 from engine.run.plain import Cell
-from engine.run.worker.after_import import when_imported
-from engine.run.worker.calling import seed_new_generators
 from engine.run.worker.fences.answers import Answers, PageState, page_state
 from engine.run.worker.fences.forms import finished
 from engine.run.worker.fences.libraries import adapt_libraries
@@ -28,7 +26,6 @@ def run_cells(job: Job, given: dict[str, Any]) -> tuple[list[Cell], dict[int, Pa
     with scratch as folder, Recorder(folder) as recorder:
         shell = start_shell(folder, recorder, job.sources)
         adapt_libraries(shell)
-        when_imported("numpy.random", lambda _: seed_new_generators(job.name))
         namespace = shell.user_ns
         namespace |= given
         history, answers = History(namespace, shell.user_ns_hidden), Answers(namespace)

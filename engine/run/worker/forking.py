@@ -1,19 +1,19 @@
 """Run each job in a forked copy of the host, which has no thread, so that forking is safe."""
 
+import _thread
 import contextlib
 import gc
 import multiprocessing
 import os
 import signal
 import sys
-import threading
 import time
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 
 from engine.run.worker.channel import Finished, Started, send
 from engine.run.worker.job import Job
-from engine.run.worker.process import run_job
+from engine.run.worker.process import preload, run_job
 
 _TICK_SECONDS = 0.1
 
@@ -23,8 +23,11 @@ class ForkingRunner:
         self._replies = replies
         self._workers: dict[int, tuple[BaseProcess, float]] = {}
 
-    def loaded(self) -> None:
+    def load(self, libraries: list[str]) -> None:
+        gc.disable()
+        preload(libraries)
         gc.freeze()  # Otherwise each worker's first collection copies all these pages.
+        gc.enable()
 
     def run(self, ticket: int, job: Job) -> None:
         process = multiprocessing.Process(target=_work, args=(job,), name="MainProcess")
@@ -59,7 +62,7 @@ class ForkingRunner:
 def _work(job: Job) -> None:
     if sys.platform != "win32":
         os.setpgid(0, 0)
-    threading.Thread(target=_end_with_host, daemon=True).start()
+    _thread.start_new_thread(_end_with_host, ())  # Unlike a `Thread`, the job does not see it.
     run_job(job)
     os._exit(0)  # A thread that the course left running must not keep the worker alive.
 

@@ -1,11 +1,28 @@
-"""Make this process a job's own, and run the job."""
+"""What a worker's process does: load libraries, and run a job as its own."""
 
+import contextlib
+import importlib
 import os
 import sys
 import warnings
 
+from engine.run.worker import seeding
 from engine.run.worker.job import LOG, Job
 from engine.run.worker.task import perform
+
+_NOT_REPEATABLE = (
+    "Not repeatable: threads drew from the shared random generator, in an order that varies. "
+    "Give each task a seed or `random_state` of its own."
+)
+
+
+def preload(libraries: list[str]) -> None:
+    for name in libraries:
+        # The job that needs it repeats the import and reports the failure at the right line.
+        with contextlib.suppress(Exception, SystemExit):
+            module = importlib.import_module(name)
+            if name == "engine.run.worker.drawing":
+                module.warm_up()
 
 
 def run_job(job: Job) -> None:
@@ -18,6 +35,10 @@ def run_job(job: Job) -> None:
     os.chdir(os.path.dirname(job.file))
     sys.argv = [job.file]
     perform(job)
+    if seeding.current and seeding.current.shared_by_threads:
+        with open(os.path.join(job.folder, LOG), "a", encoding="utf-8") as file:
+            print(_NOT_REPEATABLE, file=file)
+    seeding.current = None
     for stream in (sys.__stdout__, sys.__stderr__):
         if stream and not stream.closed:
             stream.flush()

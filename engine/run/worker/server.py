@@ -1,28 +1,26 @@
 """A host: it loads the libraries once, and then runs the jobs that a build sends."""
 
-import contextlib
 import gc
-import importlib
 import multiprocessing
 import os
 import sys
 
-from engine.run.worker import watch
+from engine.run.worker import seeding, watch
 from engine.run.worker.channel import Loaded, receive, send
 from engine.run.worker.forking import ForkingRunner
-from engine.run.worker.reusing import ReusingRunner
+from engine.run.worker.reuse.runner import ReusingRunner
 
 
 def serve(method: str) -> None:
     requests, replies = set_up(method)
+    gc.set_threshold(10_000)  # Most jobs end before they need a collection.
     runner = (ForkingRunner if method == "fork" else ReusingRunner)(replies)
     try:
         while True:
             runner.wait_for(requests)
             request = receive(requests)
             if isinstance(request, list):
-                _preload(request)
-                runner.loaded()
+                runner.load(request)
                 send(replies, Loaded())
             else:
                 runner.run(*request)
@@ -42,6 +40,7 @@ def set_up(method: str) -> tuple[int, int]:
     _close_in_forks([requests, replies])
     watch.install()
     multiprocessing.set_start_method(method)
+    seeding.install()
     return requests, replies
 
 
@@ -54,15 +53,3 @@ def _close_in_forks(descriptors: list[int]) -> None:
 
     if sys.platform != "win32":
         os.register_at_fork(after_in_child=close)
-
-
-def _preload(libraries: list[str]) -> None:
-    gc.disable()
-    for name in libraries:
-        # The job that needs it repeats the import and reports the failure at the right line.
-        with contextlib.suppress(Exception, SystemExit):
-            module = importlib.import_module(name)
-            if name == "engine.run.worker.drawing":
-                module.warm_up()
-    gc.set_threshold(10_000)  # Most jobs end before they need a collection.
-    gc.enable()

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from engine.run.worker import values
-from engine.run.worker.calling import seed_from, simulate
+from engine.run.worker.calling import simulate
 from engine.run.worker.errors import AuthorError, explain
 from engine.run.worker.job import OUTCOME, PLAIN, Job, Outcome, Seen
+from engine.run.worker.seeding import seed_from
 from engine.run.worker.watch import watching
 from engine.run.worker.watch.files import note_files
 from engine.run.worker.watch.notes import Notes
