@@ -1,60 +1,148 @@
-"""How long from saving a sentence to seeing it in Chromium, under `serve`.
+"""How long from saving an edit to seeing it in Chromium, under `serve`.
 
-python benchmarks/preview.py
+python benchmarks/preview.py [--edits 7] [--first-fence 10]
 """
 
+import argparse
+import contextlib
+import multiprocessing
+import os
 import re
 import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
-import psutil
-from playwright.sync_api import sync_playwright
+import sample
+from playwright.sync_api import Page, sync_playwright
+from timing import LESSONPROOF, hardware, print_table
 
-PROGRAM = [sys.executable, str(Path(__file__).resolve().parent.parent / "build.py")]
-EDITS = 15
 PROMISE_SECONDS = 0.5
+_THINKING_SECONDS = 3
+"""Between edits. Without `fork`, that is when spare workers load their libraries."""
 # The page notes when it is parsed, so that the time is free of Playwright's polling.
 _NOTE_THE_TIME = "addEventListener('DOMContentLoaded', () => { window.parsed = Date.now(); })"
+_EXPERIMENTS = """\
+import numpy as np
+import pandas as pd
+
+from engine import chart, experiment
 
 
-def delays(lesson: Path, address: str, server: psutil.Process) -> tuple[list[float], float]:
-    """Each edit's seconds, and the server's mean CPU seconds for one."""
-    text, seconds, cpu = lesson.read_text("utf-8"), [], []
-    with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        tab.add_init_script(_NOTE_THE_TIME)
-        tab.goto(address)
-        for edit in range(EDITS + 1):
-            saved = time.time()
-            lesson.write_text(f"{text}\nEdit{edit}.\n", "utf-8")
-            tab.wait_for_selector(f"main >> text=Edit{edit}.", state="attached")
-            seconds.append(tab.wait_for_function("window.parsed").json_value() / 1000 - saved)
-            time.sleep(0.5)
-            cpu.append(sum(server.cpu_times()[:2]))
-    return seconds[1:], (cpu[-1] - cpu[0]) / EDITS  # The first waits for the first build.
+@experiment
+def rolls():
+    dice = pd.Series(np.random.default_rng(0).integers(1, 7, 1000))
+    return {"counts": dice.value_counts().sort_index().tolist()}
+
+
+@experiment
+def summary(rolls):
+    return {"most": int(pd.Series(rolls["counts"]).max()), "word": "Experiment0."}
+
+
+@chart(alt="Each face comes up about as often")
+def faces(ax, rolls):
+    ax.bar(range(1, 7), rolls["counts"])
+    ax.set(xlabel="Chart0.", ylabel="Rolls")
+"""
+_LESSON = """\
+# Dice
+
+Sentence0. One face came up {{ summary.most }} times. {{ summary.word }}
+
+{{ chart("faces") }}
+"""
+_FENCES = """\
+# A slow start
+
+```python run
+import time
+
+import pandas as pd
+
+time.sleep({seconds})
+table = pd.DataFrame({{"x": range(1000)}})
+```
+
+```python run
+print("Fence" + "0.", table.x.mean())
+```
+"""
+EDITS = (
+    # What is edited, its file, its text there, and its text on the page.
+    ("A sentence", "dice/lesson.md", "Sentence{}.", "Sentence{}."),
+    ("A cheap experiment", "dice/experiments.py", "Experiment{}.", "Experiment{}."),
+    ("A chart", "dice/experiments.py", "Chart{}.", "Chart{}."),
+    ("The last fence, after a slow one", "slow/lesson.md", '" + "{}.', "Fence{}."),
+)
+
+
+@contextlib.contextmanager
+def serving(course: Path, method: str) -> Iterator[str]:
+    """Gives the address."""
+    command = [*LESSONPROOF, "serve", "--course", str(course), "--port", "0"]
+    environment = os.environ | {"LESSONPROOF_START_METHOD": method}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
+        try:
+            assert server.stdout
+            (address,) = re.findall(r"http://\S+", server.stdout.readline())
+            next(line for line in server.stdout if line.startswith("Built"))
+            yield address
+        finally:
+            server.terminate()
+
+
+def delays(tab: Page, file: Path, typed: str, shown: str, edits: int) -> Iterator[float]:
+    for edit in range(1, edits + 1):
+        time.sleep(_THINKING_SECONDS)
+        text = file.read_text("utf-8").replace(typed.format(edit - 1), typed.format(edit))
+        saved = time.time()
+        file.write_text(text, "utf-8")
+        tab.wait_for_selector(f"main >> text={shown.format(edit)}", state="attached")
+        yield tab.wait_for_function("window.parsed").json_value() / 1000 - saved
+
+
+def measure(tab: Page, method: str, edits: int, first_fence: float) -> list[list[float]]:
+    files = {
+        "dice/lesson.md": _LESSON,
+        "dice/experiments.py": _EXPERIMENTS,
+        "slow/lesson.md": _FENCES.format(seconds=first_fence),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        sample.write(Path(folder), files)
+        with serving(Path(folder), method) as address:
+            seconds = []
+            for _, file, typed, shown in EDITS:
+                tab.goto(f"{address}{Path(file).parent}/")
+                seconds.append(list(delays(tab, Path(folder, file), typed, shown, edits)))
+    return seconds
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run([*PROGRAM, "new", folder], check=True, stdout=subprocess.DEVNULL)
-        command = [*PROGRAM, "serve", "--course", folder, "--port", "0"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                assert server.stdout
-                (address,) = re.findall(r"http://\S+", server.stdout.readline())
-                lesson = Path(folder, "01-dice/lesson.md")
-                seconds, cpu = delays(lesson, f"{address}dice/", psutil.Process(server.pid))
-            finally:
-                server.terminate()
-    median = statistics.median(seconds)
-    print(f"save to page: median {median:.2f} s, best {min(seconds):.2f}, worst {max(seconds):.2f}")
-    print(f"the server's CPU time for an edit: {cpu:.3f} s")
-    print(f"median / half a second: {median / PROMISE_SECONDS:.2f}")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--edits", type=int, default=7)
+    parser.add_argument("--first-fence", type=float, default=10, metavar="SECONDS")
+    arguments = parser.parse_args()
+    methods = [
+        each for each in ("fork", "spawn") if each in multiprocessing.get_all_start_methods()
+    ]
+    print(hardware())
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        tab.add_init_script(_NOTE_THE_TIME)
+        columns = [measure(tab, each, arguments.edits, arguments.first_fence) for each in methods]
+    print_table(
+        ["Seconds from save to page: median (worst)", *(f"`{each}`" for each in methods)],
+        (
+            [edit[0], *(f"{statistics.median(each):.2f} ({max(each):.2f})" for each in row)]
+            for edit, *row in zip(EDITS, *columns, strict=True)
+        ),
+    )
+    slowest = max(statistics.median(each) for column in columns for each in column)
+    print(f"\nslowest median / half a second: {slowest / PROMISE_SECONDS:.2f}")
 
 
 if __name__ == "__main__":

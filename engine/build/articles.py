@@ -86,13 +86,14 @@ class _Renderer:
         self.outcomes: dict[str, Article | CourseError] = {}
         self._workspace, self._course = workspace, course
         self._results, self._templates = results, templates
+        self._holds_back = course.holds_back
         self._bibliography = _bibliography_digest(workspace, course)
         shared = records.digest(
             workspace.version,
             templates.digest,
             course.config,
             course.edition,
-            course.holds_back,
+            self._holds_back,
             course.structure.identity,
             self._bibliography,
             self._raw_code(course.shared),
@@ -101,6 +102,7 @@ class _Renderer:
         self._folder = workspace.cache.folder / "pages"
 
     def load(self, plan: LessonPlan, *, fresh: bool = False) -> None:
+        self._workspace.progress.checkpoint()
         slug = plan.lesson.slug
         if fresh:
             (self._folder / self._name(slug)).unlink(missing_ok=True)
@@ -109,6 +111,7 @@ class _Renderer:
             self.outcomes[slug] = article
 
     def render(self, plan: LessonPlan) -> None:
+        self._workspace.progress.checkpoint()
         slug, key = plan.lesson.slug, self._keys[plan.lesson.slug]
         try:
             article = self._checked_article(plan)
@@ -116,7 +119,8 @@ class _Renderer:
             self.outcomes[slug] = error
         else:
             self.outcomes[slug] = article._replace(key=records.digest(key, article.elsewhere))
-            records.save(self._folder / self._name(slug), (key, self.outcomes[slug]))
+            if self._results.provisional.isdisjoint(node.id for node in plan.all_nodes):
+                records.save(self._folder / self._name(slug), (key, self.outcomes[slug]))
 
     def has_old_references(self, plan: LessonPlan) -> bool:
         """Into other lessons, which were rendered after it or have changed since."""
@@ -184,7 +188,10 @@ class _Renderer:
         return dict(works)
 
     def _name(self, slug: str) -> str:
-        return records.digest(slug, self._workspace.out, self._course.edition)
+        """Builds that take turns keep a copy each, but a preview finds the published site's."""
+        options, course = self._workspace.options, self._course
+        kind = options.variant, bool(options.settings), course.edition, self._holds_back
+        return records.digest(slug, kind)
 
     def _key(self, shared: str, plan: LessonPlan) -> str:
         lesson = plan.lesson

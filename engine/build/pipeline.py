@@ -1,6 +1,7 @@
 """The stages of a build, in order."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import NamedTuple
 
 from engine.build.about import about_site, published_overrides
@@ -25,6 +26,9 @@ from engine.run.progress import Progress
 from engine.run.scheduler import Results
 from engine.store import replay
 
+Planned = Callable[[Course, list[LessonPlan]], None]
+"""Is told of the course before any of its code runs."""
+
 
 class Prepared(NamedTuple):
     """A site that is rendered and checked, and not yet written."""
@@ -48,7 +52,7 @@ class Prepared(NamedTuple):
 
 def build(options: Options, progress: Progress) -> list[str]:
     """Publish the site, and return the lines that sum it up. Raises CourseError."""
-    return in_workspace(options, progress, _build)
+    return in_workspace(options, progress, publish_site)[1]
 
 
 def check(options: Options, progress: Progress) -> list[str]:
@@ -56,7 +60,7 @@ def check(options: Options, progress: Progress) -> list[str]:
     prepared, faults = _checked(options, progress, typed=True)
     if prepared and (edition := other_edition(prepared.course)):
         other, more = _checked(options._replace(edition=edition, fresh=False), progress, typed=True)
-        faults += [_in_edition(edition, fault) for fault in more if fault not in faults]
+        faults += [in_edition(edition, fault) for fault in more if fault not in faults]
         if other and edition == "instructor":
             ran = prepared.results.ran + other.results.ran
             cached = max(0, other.results.cached - prepared.results.ran)
@@ -64,15 +68,6 @@ def check(options: Options, progress: Progress) -> list[str]:
     raise_faults(faults)
     assert prepared
     return [*prepared.notes, f"Checked {_tally(prepared)}."]
-
-
-def faults_of_other_edition(options: Options, progress: Progress) -> list[Fault]:
-    """What a build of this one can't find, such as a misspelt name in a solution."""
-    edition = in_workspace(options, progress, lambda workspace: other_edition(workspace.read()))
-    faults = (
-        _checked(options._replace(edition=edition), progress, typed=False)[1] if edition else []
-    )
-    return [_in_edition(str(edition), fault) for fault in faults]
 
 
 def other_edition(course: Course) -> str | None:
@@ -97,25 +92,32 @@ def _checked(
         return None, list(error.faults)
 
 
-def _in_edition(edition: str, fault: Fault) -> Fault:
+def in_edition(edition: str, fault: Fault) -> Fault:
     return fault._replace(message=f"{fault.message} (In the {edition} edition.)")
 
 
-def prepare(workspace: Workspace, *, publishing: bool = False) -> Prepared:
+def prepare(
+    workspace: Workspace, *, publishing: bool = False, planned: Planned | None = None
+) -> Prepared:
     """Go as far as every lesson can. What is wrong collects in `workspace.faults`.
 
     Raises CourseError, with those too, at a fault that stops them all.
     """
     try:
-        return _prepare(workspace, publishing)
+        return _prepare(workspace, publishing, planned)
     except CourseError as error:
         raise CourseError(*workspace.faults, *error.faults) from None
 
 
-def _prepare(workspace: Workspace, publishing: bool) -> Prepared:
-    faults = workspace.faults
+def _prepare(workspace: Workspace, publishing: bool, planned: Planned | None) -> Prepared:
+    faults, checkpoint = workspace.faults, workspace.progress.checkpoint
+    checkpoint()
     course = workspace.read()
+    checkpoint()
     plans = plan_course(workspace.planning(course), faults)
+    checkpoint()
+    if planned:
+        planned(course, plans)
     if not faults:
         raise_faults(unknown_overrides(course, workspace.overrides, plans, workspace.options))
     practice = [name for name, path in workspace.data_sets.found.items() if path is None]
@@ -126,14 +128,17 @@ def _prepare(workspace: Workspace, publishing: bool) -> Prepared:
     results = workspace.run(course, nodes, lambda: load_renderer(templates))
     faults[:] = map(course.located, faults)
     articles = lesson_articles(workspace, course, plans, results, templates)
+    checkpoint()
     allowed = allow_lists(course, plans, articles, results, workspace)
     about = about_site(workspace, nodes, allowed, results)
     notebooks = notebook_files(course, allowed, results, workspace)
+    checkpoint()
     secrets = secrets_in_code(course, allowed, notebooks, workspace)
     overrides = published_overrides(workspace, allowed)
     secrets += secrets_in_settings(course, overrides, workspace.options.variant, workspace)
     faults += secrets
     files = site_files(course, articles, about, templates, notebooks, workspace)
+    checkpoint()
     whole_course = not workspace.options.only
     files |= check_links(course, articles, files, workspace.disk, faults, whole_course=whole_course)
     _sort_by_lesson(faults, course)
@@ -147,11 +152,14 @@ def _sort_by_lesson(faults: list[Fault], course: Course) -> None:
     faults.sort(key=lambda fault: order.get(fault.file.parent, 0) if fault.file else 0)
 
 
-def _build(workspace: Workspace) -> list[str]:
+def publish_site(
+    workspace: Workspace, planned: Planned | None = None
+) -> tuple[Prepared, list[str]]:
+    """Also returns the lines that sum it up."""
     options, out = workspace.options, workspace.out
     refuse_unsafe_folder(out, options.course)
     refuse_to_reveal(options, workspace.config, workspace.edition, out, workspace.disk)
-    prepared = prepare(workspace, publishing=True)
+    prepared = prepare(workspace, publishing=True, planned=planned)
     raise_faults(workspace.faults)
     files = prepared.files
     if options.out is None and out.name != SITE:
@@ -161,9 +169,10 @@ def _build(workspace: Workspace) -> list[str]:
     notes = [*prepared.notes, *map(str, prepared.typed)]
     home = short_path(out / "index.html")
     # With no connection, the next build must try the download again.
-    if not workspace.data_sets.unreachable:
+    if not (workspace.data_sets.unreachable or prepared.results.provisional):
         replay.remember(options, workspace.disk, [*notes, f"Nothing changed: {home} is current."])
-    return [*notes, f"Built {_tally(prepared)}.", f"Changed {_count(changed, 'file')}. Open {home}"]
+    notes += [f"Built {_tally(prepared)}.", f"Changed {_count(changed, 'file')}. Open {home}"]
+    return prepared, notes
 
 
 def _notes(workspace: Workspace, plans: list[LessonPlan], practice: list[str]) -> list[str]:

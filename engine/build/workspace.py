@@ -89,7 +89,7 @@ def in_workspace(
         message = "there is no such folder. Name the course with --course, or start one with `new`."
         raise CourseError(Fault(options.course, 0, message))
     setbacks: list[Fault] = []
-    with faults_for_os_errors(options.course), locked(options.course / CACHE_FOLDER, progress):
+    with faults_for_os_errors(options.course), _locked(options.course / CACHE_FOLDER, progress):
         while True:
             workspace = Workspace(options, progress, workers)
             try:
@@ -107,7 +107,7 @@ def in_workspace(
 
 
 @contextlib.contextmanager
-def locked(cache: Path, progress: Progress) -> Iterator[None]:
+def _locked(cache: Path, progress: Progress) -> Iterator[None]:
     from fasteners import InterProcessLock
 
     cache.mkdir(exist_ok=True)

@@ -243,7 +243,8 @@ class Scheduler:
             return not fault
         if outcome:
             self._refuse_spoilt_arguments(node, outcome)
-            entry = entry_for(node, self._key(node), outcome, self._inputs, run.started)
+            started = ended.started or run.started
+            entry = entry_for(node, self._key(node), outcome, self._inputs, started)
             written = frozenset(each.path for each in outcome.seen.writes if each.kind == "write")
             self._runs[node.id] = run._replace(entry=entry, written=written)
         if fault or not outcome:

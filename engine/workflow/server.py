@@ -19,6 +19,7 @@ LOOPBACK = "127.0.0.1"
 
 _PORTS_TRIED = 20
 _KEEP_ALIVE_SECONDS = 15
+_PAGES_TAKEN_FOR_OPEN = 2
 _SCRIPT, _EVENTS = "/.preview/reload.js", "/.preview/events"
 # Python's own table: the one in the Windows registry often calls JavaScript plain text.
 _TYPES = mimetypes.MimeTypes()
@@ -33,7 +34,12 @@ class Status(NamedTuple):
     version: str = ""
     """Of the preview's files. A page that was served under another one reloads."""
     faults: tuple[str, ...] = ()
+    faults_provisional: bool = False
     building: bool = True
+    running: tuple[str, ...] = ()
+    """The labels of the nodes, those in the background too."""
+    provisional: tuple[str, ...] = ()
+    """The pages that show what a live shell gave."""
 
 
 class PreviewServer(socketserver.ThreadingTCPServer):
@@ -47,11 +53,15 @@ class PreviewServer(socketserver.ThreadingTCPServer):
         self.port = self.server_address[1]
         self.folder = previews / f"preview-{self.port}"
         self.status = Status()
+        self.opened: tuple[str, ...] = ()
+        """The pages that were asked for last."""
+        self.renamed: dict[str, str] = {}
+        """The present slug of a lesson, by one that it had."""
         self._changed = threading.Condition()
 
-    def announce(self, status: Status) -> None:
+    def announce(self, **changes: Any) -> None:
         with self._changed:
-            self.status = status
+            self.status = self.status._replace(**changes)
             self._changed.notify_all()
 
     def status_after(self, known: Status | None) -> Status:
@@ -100,10 +110,12 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send_file(self, path: str) -> None:
         version = self.server.status.version  # First, so that it is never newer than the file.
+        page = (path + "index.html" if path.endswith("/") else path).lstrip("/")
         try:
-            file = self._locate(path + "index.html" if path.endswith("/") else path)
-            if file.is_dir():
-                location = f"/{quote(path.strip('/'))}/"
+            file = self._locate(page)
+            slug = self.server.renamed.get(page.removesuffix("index.html").strip("/"))
+            if slug or file.is_dir():
+                location = f"/{quote(slug or path.strip('/'))}/"
                 self._start(HTTPStatus.FOUND, {"Location": location, "Content-Length": "0"})
                 return
             status, content = HTTPStatus.OK, file.read_bytes()
@@ -113,6 +125,8 @@ class _Handler(BaseHTTPRequestHandler):
             status, kind = HTTPStatus.NOT_FOUND, "text/html"
             content = _NOTICE.format(notice).encode()
         if kind == "text/html":
+            if page.endswith("index.html") and page not in self.server.opened[:1]:
+                self.server.opened = (page, *self.server.opened)[:_PAGES_TAKEN_FOR_OPEN]
             script = f'<script src="{_SCRIPT}" data-version="{version}"></script>'.encode()
             before, end, after = content.rpartition(b"</body>")
             content = before + script + end + after if end else content + script

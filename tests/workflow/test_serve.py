@@ -1,9 +1,5 @@
-import contextlib
-import http.client
-import json
 import re
 import shutil
-import signal
 import socket
 import sys
 import time
@@ -13,55 +9,11 @@ import pytest
 from engine.workflow.server import DEFAULT_PORT, listen
 from tests.browser import browser, tab  # noqa: F401
 from tests.support import snapshot
+from tests.workflow.previews import serving
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="stops the server with SIGINT")
 
 LONG = "\n\n".join(f"Paragraph {'x' * number}." for number in range(1, 80))
-
-
-class Preview:
-    def __init__(self, process):
-        self.process = process
-        self.address = re.search(r"http://\S+", process.stdout.readline())[0]
-        self.port = int(re.search(r":(\d+)", self.address)[1])
-
-    def request(self, path, **headers):
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
-        connection.request("GET", path, headers=headers)
-        return connection.getresponse()
-
-    def get(self, path, **headers):
-        with self.request(path, **headers) as response:
-            return response.status, response.read().decode()
-
-    def settled(self):
-        with self.request("/.preview/events") as stream:
-            statuses = (json.loads(line[5:]) for line in stream if line.startswith(b"data:"))
-            return next(status for status in statuses if not status["building"])
-
-    def shows(self, path, text):
-        deadline = time.monotonic() + 30
-        while text not in self.get(path)[1] and time.monotonic() < deadline:
-            time.sleep(0.05)
-        return text in self.get(path)[1]
-
-    def stop(self):
-        self.process.send_signal(signal.SIGINT)
-        return self.process.communicate(timeout=60)
-
-
-@contextlib.contextmanager
-def serving(project, *arguments):
-    def hear_ctrl_c():  # A shell's background jobs inherit a deaf ear.
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    with project.start("serve", "--port", "0", *arguments, preexec_fn=hear_ctrl_c) as process:
-        try:
-            preview = Preview(process)
-            preview.settled()
-            yield preview
-        finally:
-            process.kill()
 
 
 def test_an_edit_a_fault_and_its_repair_in_a_browser(project, tab):  # noqa: F811

@@ -93,3 +93,5 @@ class Ended(NamedTuple):
     seconds: float
     provisional: bool = False
     """Made in a shell that had run other code, so good for a preview and not for the cache."""
+    started: int = 0
+    """The time in nanoseconds, if it began before the build asked for it."""

@@ -66,6 +66,11 @@ def close_if_figure(value: object) -> None:
         sys.modules["matplotlib.pyplot"].close(value)
 
 
+def close_figures() -> None:
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
+
+
 def show_open_figures() -> None:
     """Those of a fence that chose a back end of its own, as with `matplotlib.use("agg")`."""
     pyplot = sys.modules.get("matplotlib.pyplot")

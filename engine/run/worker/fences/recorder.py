@@ -1,13 +1,15 @@
 """Collect what a fence prints and displays, in the order that it happens."""
 
 import codecs
+import contextlib
 import io
 import os
 import re
 import sys
 import threading
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 from engine.run.worker.errors import AuthorError
 
@@ -35,33 +37,36 @@ class Bundle:
 
 
 class Recorder:
-    """While it is entered, it gets what Python, native code and other programs print."""
+    """Gets what Python, native code and other programs print."""
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self) -> None:
         self._outputs: list[Stream | Bundle] = []
         self._by_id: dict[str, list[Bundle]] = {}
         self._clear_at_next = False
         self._printed = 0
         self._lock = threading.RLock()
-        self._paths = {name: os.path.join(folder, name) for name in _DESCRIPTORS}
+        self._files: dict[str, tuple[io.FileIO, codecs.IncrementalDecoder]] = {}
 
-    def __enter__(self) -> Self:
-        self._before = sys.stdout, sys.stderr, {n: os.dup(n) for n in _DESCRIPTORS.values()}
-        self._files = {}
-        for name, path in self._paths.items():
+    @contextlib.contextmanager
+    def recording(self, folder: str) -> Iterator[None]:
+        streams = sys.stdout, sys.stderr
+        descriptors = {number: os.dup(number) for number in _DESCRIPTORS.values()}
+        for name in _DESCRIPTORS:
+            path = os.path.join(folder, name)
             with open(path, "ab") as file:
                 os.dup2(file.fileno(), _DESCRIPTORS[name])
             decoder = codecs.getincrementaldecoder("utf-8")("replace")
             self._files[name] = io.FileIO(path), decoder
         sys.stdout, sys.stderr = _Writer(self, "stdout"), _Writer(self, "stderr")
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        sys.stdout, sys.stderr, descriptors = self._before
-        for number, copy in descriptors.items():
-            os.dup2(copy, number)
-        for file, _decoder in self._files.values():
-            file.close()
+        try:
+            yield
+        finally:
+            sys.stdout, sys.stderr = streams
+            for number, copy in descriptors.items():
+                os.dup2(copy, number)
+                os.close(copy)
+            for reader, _decoder in self._files.values():
+                reader.close()
 
     def write(self, name: str, text: str) -> None:
         with self._lock:

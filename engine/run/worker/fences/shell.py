@@ -6,7 +6,7 @@ import subprocess
 import sys
 import traceback
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from IPython.core.compilerop import CachingCompiler
@@ -71,19 +71,25 @@ class _Formatter(DisplayFormatter):
 class _Compiler(CachingCompiler):
     """Names code by its fence's number, as its line moves with each edit to the prose above."""
 
-    fence: RunningFence
-    name = ""
-
     def __init__(self) -> None:
         super().__init__()
-        self.lines_above: dict[str, int] = {}
+        self.fences: list[RunningFence] = []
+        """Down to the one that is running."""
+        self.places: dict[str, tuple[int, int]] = {}
+        """By the name of each piece of code: its fence's index, and the lines above it there."""
+
+    @property
+    def lines_above(self) -> dict[str, int]:
+        return {name: self.fences[n].line + lines for name, (n, lines) in self.places.items()}
 
     def get_code_name(self, raw_code: str, transformed_code: str, number: int) -> str:
-        name = f"<{self.name}>"
-        while name in self.lines_above:  # A magic runs its body as a cell of its own.
+        fence = self.fences[-1]
+        count = sum(other.in_answer == fence.in_answer for other in self.fences)
+        name = f"<{'solution fence' if fence.in_answer else 'fence'} {count}>"
+        while name in self.places:  # A magic runs its body as a cell of its own.
             name = f"<{name}>"
-        start = max(0, self.fence.code.find(raw_code.strip()))
-        self.lines_above[name] = self.fence.line + self.fence.code.count("\n", 0, start)
+        start = max(0, fence.code.find(raw_code.strip()))
+        self.places[name] = len(self.fences) - 1, fence.code.count("\n", 0, start)
         return name
 
 
@@ -91,13 +97,17 @@ class Shell(InteractiveShell):
     recorder: Recorder
     course_files: Collection[str]
     _error: BaseException | None = None
-    _counts: dict[str, int]
     _must_define = False
 
+    def go_back(self, fences: Sequence[RunningFence]) -> None:
+        """Forget all but these, which may have moved on the page."""
+        places = self.compile.places.items()
+        self.compile.places = {name: place for name, place in places if place[0] < len(fences)}
+        self.compile.fences = list(fences)
+        warnings.formatwarning = _warning
+
     def run_fence(self, fence: RunningFence, *, may_fail: bool) -> None:
-        kind = "solution fence" if fence.in_answer else "fence"
-        self._counts[kind] += 1
-        self.compile.fence, self.compile.name = fence, f"{kind} {self._counts[kind]}"
+        self.compile.fences.append(fence)
         self._error, self._must_define = None, may_fail and not fence.may_raise
         result = self.run_cell(fence.code, store_history=True)
         error = self._error or result.error_before_exec or result.error_in_exec
@@ -126,7 +136,7 @@ class Shell(InteractiveShell):
     def _traceback(self, error: BaseException) -> str:
         """With the course's own frames only."""
         whole = traceback.TracebackException.from_exception(error)
-        parts, own = [whole], {*self.compile.lines_above, *self.course_files}
+        parts, own = [whole], {*self.compile.places, *self.course_files}
         for part in parts:
             part.stack[:] = [frame for frame in part.stack if frame.filename in own]
             parts += filter(None, [part.__cause__, part.__context__, *(part.exceptions or ())])
@@ -170,7 +180,7 @@ class Shell(InteractiveShell):
         self.user_ns["_exit_code"] = process.returncode
 
 
-def start_shell(folder: str, recorder: Recorder, course_files: Collection[str]) -> Shell:
+def start_shell(folder: str, recorder: Recorder) -> Shell:
     config = Config(
         HistoryManager={"enabled": False, "hist_file": ":memory:"},
         InteractiveShell={"display_page": True},
@@ -183,8 +193,7 @@ def start_shell(folder: str, recorder: Recorder, course_files: Collection[str]) 
         displayhook_class=_LastValue,
         display_pub_class=_Publisher,
     )
-    shell.recorder, shell.course_files = recorder, course_files
-    shell._counts = {"fence": 0, "solution fence": 0}
+    shell.recorder = recorder
     warnings.formatwarning = _warning
     return shell
 

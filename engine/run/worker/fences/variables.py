@@ -88,6 +88,19 @@ class History:
         self._steps.append({})
         self._look_at(self._rebound())
 
+    @property
+    def length(self) -> int:
+        return len(self._steps)
+
+    def go_back(self, length: int) -> None:
+        """What later steps changed is looked at anew, after the next one."""
+        for name in {name for step in self._steps[length:] for name in step}:
+            self._seen.pop(name, None)
+            self._mutable.pop(name, None)
+        del self._steps[length:]
+        for seen in self._seen.values():
+            seen.step = min(seen.step, length - 1)
+
     def close(self) -> None:
         self._look_at(self._behind(self._mutable))
 

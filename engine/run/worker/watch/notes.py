@@ -14,6 +14,9 @@ from typing import Any, NamedTuple
 
 from engine.run.worker.job import Job
 
+_FOR_THE_PREVIEW = ("file", "update", "write", "append")
+"""It asks what a job has read and written while the job still runs."""
+
 
 class Note(NamedTuple):
     time: int
@@ -52,9 +55,11 @@ class Notes:
             )
             if os.getpid() == self._main_process:
                 self._notes.append(note)
-                return
+                if kind not in _FOR_THE_PREVIEW:
+                    return
             # At once, as a child is often killed. It may also outlive the job's folder.
-            log = os.path.join(self.job.folder, f"notes-{os.getpid()}")
+            name = "notes" if os.getpid() == self._main_process else f"notes-{os.getpid()}"
+            log = os.path.join(self.job.folder, name)
             with contextlib.suppress(FileNotFoundError), open(log, "ab") as file:
                 file.write(pickle.dumps(note))
 
@@ -68,11 +73,7 @@ class Notes:
         return not known
 
     def in_order(self) -> list[Note]:
-        found = list(self._notes)
-        for log in Path(self.job.folder).glob("notes-*"):
-            with log.open("rb") as file, contextlib.suppress(EOFError, pickle.UnpicklingError):
-                while True:
-                    found.append(pickle.load(file))
+        found = [*self._notes, *logged(self.job.folder, "notes-*")]
         return sorted(found, key=lambda note: note.time)
 
     def is_own(self, frame: FrameType) -> bool:
@@ -84,6 +85,13 @@ class Notes:
         """What a library does as it loads is its own affair, and often done before the job."""
         top = next((f for f in callers(frame) if f.f_code.co_name == "<module>"), None)
         return top is not None and module_of(top) != "__main__" and not self.is_own(top)
+
+
+def logged(folder: str, pattern: str = "notes*") -> Iterator[Note]:
+    for log in Path(folder).glob(pattern):
+        with log.open("rb") as file, contextlib.suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                yield pickle.load(file)
 
 
 Notice = Callable[[Notes, FrameType, str, tuple[Any, ...]], None]
