@@ -54,7 +54,8 @@ def note_path(notes: Notes, frame: FrameType, kind: str, given: object) -> None:
     if kind in OF_PATHS and notes.has(kind, path):
         return
     inside = path + os.sep
-    if "\0" in path or inside.startswith((*_NO_FILES, job.folder)):
+    is_device = inside.startswith(_NO_FILES) and not inside.startswith("/dev/shm/")
+    if is_device or "\0" in path or inside.startswith(job.folder):
         return
     if path not in job.sources and path.startswith(job.library_folders):
         if site := next(filter(path.startswith, job.library_folders[:-2]), ""):
