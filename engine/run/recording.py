@@ -14,12 +14,11 @@ from engine.run.statements import statements_of
 from engine.run.unseen_readers import cautious_reads, unseen_connection, unseen_reader
 from engine.run.used_code import Used
 from engine.run.worker.job import Outcome, Seen, SeenPath
-from engine.store.disk import ABSENT
+from engine.store.disk import ABSENT, Look
 from engine.store.records import digest, file_signature
 
 _CHANGED_MEANWHILE = "changed while the node ran"
-_READ_LATER = ("polars.lazyframe", "pyarrow._dataset")
-"""Such a value holds a file's name, and the node that takes it reads the file unseen."""
+_LAZY = ("polars.lazyframe", "pyarrow._dataset")
 
 
 def entry_for(node: Node, key: str, outcome: Outcome, inputs: Inputs, started: int) -> Entry:
@@ -30,42 +29,61 @@ def entry_for(node: Node, key: str, outcome: Outcome, inputs: Inputs, started: i
     definitions, used = _code_used(node, seen, inputs)
     found = {trait for each in used for trait in each.traits}
     strings = {text for each in used for text in each.strings}
-    libraries = seen.names.get("import", set())
-    wanted = sorted(libraries.union(seen.names.get("looked for", ())))
-    looks = [
-        *(("definition", name) for name in definitions),
-        *(("variable", name) for name in sorted(seen.names.get("variable", ()))),
-        *([("libraries", "/".join(wanted))] if wanted else []),
-        *([("environment", "")] if "environment" in seen.names else []),
-    ]
+    looks = [("definition", name) for name in definitions] + _other_looks(
+        node, seen, found, strings
+    )
+    reads = [Read(kind, name, inputs.look(node, kind, name)) for kind, name in looks]
+    of_paths = list(_path_reads(node, seen, inputs, with_times=traits.FILE_TIMES in found))
+    reader = unseen_reader(seen.names["import"], inputs)
+    if not reader and (traits.NATIVE_CALLS in found or "unseen reader" in seen.names):
+        reader = "native code"
+    if reader:
+        of_paths += cautious_reads(node, reader, seen, strings, inputs, started)
+    reads = [*_beyond_sight(node, seen, inputs), *reads, *of_paths]
+    if any(read.kind == NEVER for read in reads):
+        inputs.look(node, NEVER, "")  # So that the next build is not skipped.
+    outputs = tuple(_outputs(node, seen, inputs, root))
+    value = [file.digest for file in outcome.value], [read.digest for read in outputs]
+    return Entry(
+        key=key,
+        folder=str(node.file.parent),
+        root=str(root),
+        value_digest=digest(value, of_paths if _is_read_later(outcome, inputs) else None),
+        value=outcome.value,
+        plain=outcome.plain,
+        reads=tuple(reads),
+        outputs=outputs,
+        classes_from=outcome.classes_from,
+    )
+
+
+def _other_looks(node: Node, seen: Seen, found: set[str], strings: set[str]) -> list[Look]:
+    """At all but files and code. `found` are the traits of the code that ran."""
+    looks = [("variable", name) for name in sorted(seen.names["variable"])]
+    if libraries := seen.names["import"] | seen.names["looked for"]:
+        looks.append(("libraries", "/".join(sorted(libraries))))
+    if "environment" in seen.names:
+        looks.append(("environment", ""))
     if traits.DATE in found or "date" in seen.names:
         looks.append(("date", ""))
     if traits.FOLDER_NAME in found or "place" in seen.names or _names_its_folder(node, strings):
         looks.append(("place", ""))
-    reads = [Read(kind, name, inputs.look(node, kind, name)) for kind, name in looks]
-    of_paths = list(_path_reads(node, seen, inputs, with_times=traits.FILE_TIMES in found))
-    reader = unseen_reader(libraries, inputs)
-    if traits.NATIVE_CALLS in found or "unseen reader" in seen.names:
-        reader = reader or "native code"
-    if reader:
-        of_paths += cautious_reads(node, reader, seen, strings, inputs, started)
-    beyond = min(seen.names.get("beyond sight", ()), default=unseen_connection(libraries, inputs))
-    if beyond and "declared" not in seen.names:
+    return looks
+
+
+def _beyond_sight(node: Node, seen: Seen, inputs: Inputs) -> Iterator[Read]:
+    by_a_client = unseen_connection(seen.names["import"], inputs)
+    action = min(seen.names.get("beyond sight", ()), default=by_a_client)
+    if action and "declared" not in seen.names:
         advice = "in the front matter" if node.kind == "cells" else "with inputs=[…]"
-        reads.insert(0, Read(NEVER, f"it {beyond}; name what that reads {advice}", ""))
-    if any(read.kind == NEVER for read in (*reads, *of_paths)):
-        inputs.look(node, NEVER, "")  # So that the next build is not skipped.
-    outputs = tuple(_outputs(node, seen, inputs, root))
-    classes = outcome.classes_from
-    read_later = any(module.startswith(_READ_LATER) for module in classes) or (
-        reader and unseen_reader({module.partition(".")[0] for module in classes}, inputs)
-    )
-    value = [file.digest for file in outcome.value], [read.digest for read in outputs]
-    value_digest = digest(value, of_paths if read_later else None)
-    return Entry(
-        *(key, str(node.file.parent), str(root), value_digest, outcome.value, outcome.plain),
-        *((*reads, *of_paths), outputs, classes),
-    )
+        yield Read(NEVER, f"it {action}; name what that reads {advice}", "")
+
+
+def _is_read_later(outcome: Outcome, inputs: Inputs) -> bool:
+    """Whether the value may hold only a file's name, which the node that takes it reads unseen."""
+    libraries = {module.partition(".")[0] for module in outcome.classes_from}
+    is_lazy = any(module.startswith(_LAZY) for module in outcome.classes_from)
+    return is_lazy or bool(unseen_reader(libraries & outcome.seen.names["import"], inputs))
 
 
 def _code_used(node: Node, seen: Seen, inputs: Inputs) -> tuple[list[str], list[Used]]:

@@ -10,7 +10,7 @@ from engine.course.folder_contents import PICTURES, folder_contents
 from engine.run.cache import Read
 from engine.run.inputs import NEVER, RELATED, Inputs
 from engine.run.keys import is_hidden
-from engine.run.node import Node
+from engine.run.node import Node, with_ancestors
 from engine.run.worker.job import Seen
 from engine.run.worker.watch.surroundings import CONNECTION
 from engine.store.records import file_signature
@@ -60,6 +60,10 @@ def cautious_reads(
 ) -> list[Read]:
     """All data near the node, and whatever its code names or puts together as a path."""
     written = {each.path for each in seen.writes}
+    for each in with_ancestors([node]):  # A path may be handed on, or be a setting.
+        given = [str(value) for value in each.overrides.values() if isinstance(value, str | Path)]
+        typed = inputs.keys.used(each.code, each.function).strings if each.code else ()
+        strings = {*strings, *given, *typed}
     looks = {*_typed(node, strings, inputs), *_spelled(node, seen, inputs)}
     here = node.file.parent
     paths = {look: os.path.normpath(here / look[1]) for look in sorted(looks)}
