@@ -23,6 +23,16 @@ def preload(libraries: list[str]) -> None:
             module = importlib.import_module(name)
             if name == "engine.run.worker.drawing":
                 module.warm_up()
+    with contextlib.suppress(Exception):
+        _warm_up_scikit_learn()
+
+
+def _warm_up_scikit_learn() -> None:
+    """Its first look at any data searches every installed library for plug-ins."""
+    if utils := sys.modules.get("sklearn.utils"):
+        utils.check_array([[0.0]])
+        if pandas := sys.modules.get("pandas"):
+            utils.check_array(pandas.DataFrame({"column": [0.0]}))
 
 
 def run_job(job: Job) -> None:

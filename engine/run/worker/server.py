@@ -7,14 +7,19 @@ import sys
 
 from engine.run.worker import seeding, watch
 from engine.run.worker.channel import Loaded, receive, send
-from engine.run.worker.forking import ForkingRunner
-from engine.run.worker.reuse.runner import ReusingRunner
 
 
 def serve(method: str) -> None:
     requests, replies = set_up(method)
     gc.set_threshold(10_000)  # Most jobs end before they need a collection.
-    runner = (ForkingRunner if method == "fork" else ReusingRunner)(replies)
+    if method == "fork":
+        from engine.run.worker.forking import ForkingRunner
+
+        runner: ForkingRunner | ReusingRunner = ForkingRunner(replies)
+    else:
+        from engine.run.worker.reuse.runner import ReusingRunner
+
+        runner = ReusingRunner(replies)
     try:
         while True:
             runner.wait_for(requests)

@@ -22,6 +22,8 @@ from engine.run.worker.reuse.baseline import Baseline
 from engine.store import records
 
 _LASTING_EVENTS = {"ctypes.dlopen", "object.__setattr__", "resource.setrlimit", "sys.addaudithook"}
+# Python has no public hook that is called both before and after a module loads.
+_MACHINERY: Any = importlib.import_module("importlib._bootstrap")
 
 
 class ReusingRunner:
@@ -36,16 +38,15 @@ class ReusingRunner:
         if sys.platform == "win32":
             # The build may hold only a virtual environment's launcher, and not this process.
             self._family = Family(os.getpid())
-        sys.addaudithook(self._notice)
-        # Python has no hook that is called both before and after a module loads.
-        machinery: Any = importlib.import_module("importlib._bootstrap")
-        self._load, machinery._load_unlocked = machinery._load_unlocked, self._load_module
+        self._load = _MACHINERY._load_unlocked
 
     def load(self, libraries: list[str]) -> None:
         gc.disable()
         with self._baseline.importing() if self._baseline else contextlib.nullcontext():
             # The engine's modules last, as they may bring in the others.
             preload([name for name in libraries if is_inert(name) and "engine." not in name])
+            if not (self._baseline or self._unknown):  # Any sooner, it would slow those imports.
+                sys.addaudithook(self._notice)
             self._load_unknown([name for name in libraries if not is_inert(name)])
             preload([name for name in libraries if "engine." in name])
         if self._baseline:
@@ -59,9 +60,10 @@ class ReusingRunner:
         send(self._replies, Started(ticket, os.getpid()))
         self._why_retired = self._foreseen(job)
         folder, children, started = os.getcwd(), self._children(), time.monotonic()
-        self._job = job
+        if not self._why_retired:
+            self._job, _MACHINERY._load_unlocked = job, self._load_module
         _fresh_context().run(run_job, job)
-        self._job = None
+        self._job, _MACHINERY._load_unlocked = None, self._load
         seconds = time.monotonic() - started
         try:
             why = self._why_retired or self._left_running(job, children) or self._tidy(folder)
