@@ -86,10 +86,11 @@ class Host:
             self.loading += 1
             self._send(sorted(missing))
 
-    def run(self, job: Job) -> None:
+    def run(self, job: Job, libraries: Iterable[str]) -> None:
+        """Those of the libraries that are not loaded yet are loaded for this job alone."""
         self._tickets += 1
         self._running[self._tickets] = _Running(job)
-        self._send((self._tickets, job))
+        self._send((self._tickets, job, sorted(set(libraries) - self.libraries)))
 
     def hear(self, reply: Reply) -> list[Ended]:
         """Raises CourseError if the process died, and no job is to blame."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from engine.run.host import Host, Inbox
-from engine.run.preload import noticeable
+from engine.run.preload import noticeable, without_noticeable
 
 _MOST_FORKING = 6
 _SPARES = 2
@@ -106,11 +106,7 @@ class Forking(Placement):
         host = self._of_group.get(group)
         if not own or group in self._groups or (host and not host.closed):
             return group, need.libraries
-        # The job imports them itself, and the engine's modules too, which may bring them in.
-        rest = need.libraries - own
-        return (frozenset(), chart), [
-            name for name in rest if name.startswith("engine.run.") or "engine." not in name
-        ]
+        return (frozenset(), chart), without_noticeable(need.libraries)
 
     def _load(self, needs: list[Need]) -> list[Host]:
         wanted: dict[_Group, set[str]] = defaultdict(set)

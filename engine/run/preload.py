@@ -23,9 +23,13 @@ def libraries_to_preload(
     if may_use_numpy(node):
         names.add("numpy.random")
     if node.kind == "cells":
-        names = {name for name in names if name.partition(".")[0] in _BEFORE_THE_SHELL}
+        early = {name for name in names if name.partition(".")[0] in _BEFORE_THE_SHELL}
+        names = without_noticeable(early) if noticeable(names - early) else early
     for parent in node.upstream.values():
         names |= _needed_to_unpickle(parent, entries.get(parent.id))
+    if noticeable(names) and _may_set_variables(node):
+        # A library may read one as it is imported, as Keras does to choose its back end.
+        names = without_noticeable(names)
     # Any other module is imported under watch, which adds its file to the node's inputs.
     return frozenset(filter(libraries.holds, names))
 
@@ -33,6 +37,15 @@ def libraries_to_preload(
 def noticeable(names: Iterable[str]) -> frozenset[str]:
     """Those whose import may change what other libraries do. A job must not find others loaded."""
     return frozenset(name for name in names if not is_inert(name))
+
+
+def without_noticeable(names: Iterable[str]) -> set[str]:
+    """Without the engine's modules for courses too, which may bring those in."""
+    return {
+        name
+        for name in filter(is_inert, names)
+        if name.startswith("engine.run.") or not name.startswith("engine.")
+    }
 
 
 def may_use_numpy(node: Node) -> bool:
@@ -45,6 +58,11 @@ def may_use_numpy(node: Node) -> bool:
         or any(m.scan.imports_by_name and not m.in_engine for m in code.closure.modules)
         for code in codes
     )
+
+
+def _may_set_variables(node: Node) -> bool:
+    modules = node.code.closure.modules if node.code else ()
+    return any(b"environ" in module.source for module in modules if not module.in_engine)
 
 
 def _needed_to_unpickle(node: Node, entry: Entry | None) -> set[str]:

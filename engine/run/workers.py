@@ -123,7 +123,7 @@ class Workers:
         hosts = self._placement.place([need for need, _ in waiting])
         for (need, job), host in zip(waiting, hosts, strict=True):
             if host:
-                host.run(job)
+                host.run(job, need.libraries)
             else:
                 self._waiting.append((need, job))
 

@@ -217,6 +217,23 @@ def test_modules_of_one_name_in_two_lessons_stay_apart(project, monkeypatch, met
     assert found == [["a", True], ["b", False], ["c", True]]
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_a_library_reads_a_variable_that_is_set_above_its_import(project, monkeypatch, method):
+    use(monkeypatch, method)
+    code = """
+        import os
+        os.environ["TQDM_NCOLS"] = "33"
+        import tqdm
+        @fixture
+        def first():
+            return tqdm.tqdm().ncols
+        @experiment
+        def widths(first):
+            return [first, tqdm.tqdm().ncols]
+    """
+    assert result(project.lesson("# One\n", code), "widths") == [33, 33]
+
+
 POOLS = """
 import multiprocessing, random
 from concurrent.futures import ProcessPoolExecutor

@@ -1,6 +1,6 @@
 """Messages between a build and its hosts. Unbuffered, so that `select` sees each one.
 
-A build sends a list of libraries to load, or a ticket with a job to run.
+A build sends a list of libraries to load, or a ticket with a job to run and what only it loads.
 """
 
 import os

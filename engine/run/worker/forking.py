@@ -29,8 +29,8 @@ class ForkingRunner:
         gc.freeze()  # Otherwise each worker's first collection copies all these pages.
         gc.enable()
 
-    def run(self, ticket: int, job: Job) -> None:
-        process = multiprocessing.Process(target=_work, args=(job,), name="MainProcess")
+    def run(self, ticket: int, job: Job, libraries: list[str]) -> None:
+        process = multiprocessing.Process(target=_work, args=(job, libraries), name="MainProcess")
         process.start()
         self._workers[ticket] = process, time.monotonic()
         assert process.pid
@@ -59,10 +59,12 @@ class ForkingRunner:
             _kill(process)
 
 
-def _work(job: Job) -> None:
+def _work(job: Job, libraries: list[str]) -> None:
     if sys.platform != "win32":
         os.setpgid(0, 0)
     _thread.start_new_thread(_end_with_host, ())  # Unlike a `Thread`, the job does not see it.
+    if libraries:  # Before the job, just as if the host had them.
+        preload(libraries)
     run_job(job)
     os._exit(0)  # A thread that the course left running must not keep the worker alive.
 

@@ -4,6 +4,7 @@ import gc
 import multiprocessing
 import os
 import sys
+from typing import Any
 
 from engine.run.worker import seeding, watch
 from engine.run.worker.channel import Loaded, receive, send
@@ -12,10 +13,11 @@ from engine.run.worker.channel import Loaded, receive, send
 def serve(method: str) -> None:
     requests, replies = set_up(method)
     gc.set_threshold(10_000)  # Most jobs end before they need a collection.
+    runner: Any
     if method == "fork":
         from engine.run.worker.forking import ForkingRunner
 
-        runner: ForkingRunner | ReusingRunner = ForkingRunner(replies)
+        runner = ForkingRunner(replies)
     else:
         from engine.run.worker.reuse.runner import ReusingRunner
 

@@ -32,6 +32,7 @@ _PUT_BACK = {
         "__signature__",
         "_REPL_DISPLAYHOOK",
     ),  # pyplot sets them as it chooses its back end
+    *("tiny", "tolerance"),  # NumPy
     "hidden",  # scikit-learn
 }
 

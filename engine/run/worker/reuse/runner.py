@@ -56,7 +56,9 @@ class ReusingRunner:
         gc.freeze()  # From here on, the collector lists and visits only what is newer.
         gc.enable()
 
-    def run(self, ticket: int, job: Job) -> None:
+    def run(self, ticket: int, job: Job, libraries: list[str]) -> None:
+        if libraries:
+            self.load(libraries)
         send(self._replies, Started(ticket, os.getpid()))
         self._why_retired = self._foreseen(job)
         folder, children, started = os.getcwd(), self._children(), time.monotonic()
