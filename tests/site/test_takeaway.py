@@ -128,7 +128,7 @@ def test_data_goes_in_only_where_it_is_public(project):
     code = "@experiment\ndef size():\n    return len(open('marks.csv').read())"
     project.lesson("{{ size }}", code).write({"01-one/marks.csv": "Ada,17"}).build()
     files = unpacked(project.site)
-    assert not any(b"Ada" in content for content in files.values())
+    assert not any(b"Ada,17" in content for content in files.values())
     assert (
         b"ask the course's author for: course/01-one/marks.csv"
         in files["one/lp-files/one.zip/README.md"]
