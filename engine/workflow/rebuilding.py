@@ -52,6 +52,7 @@ class Rebuilder(Progress):
         self._renames = Renames()
         self._only: dict[str, str] = {}
         """The slug of each name that `--only` gives."""
+        self._plans: list[LessonPlan] = []
         self._prepared: Prepared | None = None
         self._still_wanted: set[str] | None = None
         """The ids of the course's nodes, if it was saved while this build ran."""
@@ -67,7 +68,7 @@ class Rebuilder(Progress):
                 self._wait(_PAGE_LOAD_SECONDS)
                 self._shells.start_clean_runs()
                 self._check_other_edition()
-                self._shells.drop_unwanted()
+                self._shells.drop_unwanted(clean_runs_too=bool(self._prepared))
                 self._idle()
 
     def close(self) -> None:
@@ -97,12 +98,19 @@ class Rebuilder(Progress):
             raise _Outdated
 
     def _planned_now(self) -> set[str]:
+        """The ids of the nodes. A slip in the typing is shown, and costs its lesson no work."""
         options = self._options._replace(fresh=False, offline=True)
-        with contextlib.suppress(CourseError), faults_for_os_errors(options.course):
-            workspace = Workspace(options, Progress())
-            plans = plan_course(workspace.planning(workspace.read()), [])
-            return {node.id for node in nodes_to_run(plans)}
-        return set()
+        try:
+            with faults_for_os_errors(options.course):
+                workspace = Workspace(options, Progress())
+                course, faults = workspace.read(), workspace.faults
+                plans = plan_course(workspace.planning(course), faults)
+            unplanned = {*course.slugs} - {plan.lesson.slug for plan in plans}
+            plans += [plan for plan in self._plans if plan.lesson.slug in unplanned]
+        except CourseError as error:
+            plans, faults = self._plans, list(error.faults)
+        self._server.announce(faults=tuple(map(str, faults[:_MOST_FAULTS])))
+        return {node.id for node in nodes_to_run(plans)}
 
     def _publish(self) -> None:
         started, workspaces = time.monotonic(), []
@@ -133,6 +141,7 @@ class Rebuilder(Progress):
                 self._options = self._options._replace(offline=True)
 
     def _planned(self, course: Course, plans: list[LessonPlan]) -> None:
+        self._plans = plans
         self._tell_shells(course, plans)
         self._renames.notice(course)
         only = []
@@ -215,6 +224,7 @@ class Rebuilder(Progress):
             self._shells.warm(of_open, results, libraries, prepared.course.config.timeout)
             nodes = [n for n in of_open or nodes_to_run(prepared.plans) if n.kind != "cells"]
             self._workers.warm(nodes, results.entries, libraries, self._options.jobs)
+        self.checkpoint()
         if "engine.render.article" not in sys.modules:  # Every page came from the cache.
             load_renderer(prepared.templates)
 

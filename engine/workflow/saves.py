@@ -49,7 +49,8 @@ class Saves:
     def look_for_unreported(self) -> None:
         """A build also reads files outside the course, which no watcher is told about."""
         if time.monotonic() > self._next_look:
-            self.paths += [name for _, name in self._outdated(give_way=True) - self._excused]
+            unreported = self._outdated() - self._excused
+            self.paths += [name for _, name in unreported]
             self._next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
 
     def _is_save(self, change: Change) -> bool:
@@ -59,11 +60,12 @@ class Saves:
     def _was_read(self, path: str) -> bool:
         return self._disk is None or ("file", path) in self._disk.looks
 
-    def _outdated(self, *, give_way: bool = False) -> set[Look]:
+    def _outdated(self) -> set[Look]:
+        """It takes as long as an unchanged build, so a save cuts it short."""
         outdated = set()
         if disk := self._disk:
             for look, outcome in disk.looks.items():
-                if self._watcher.has_news and give_way:
+                if self.paths or (self._watcher.has_news and self.collect()):
                     break
                 with contextlib.suppress(OSError):  # It can't be built from either.
                     if look[0] != NEVER and disk.peek(look) != outcome:

@@ -17,7 +17,13 @@ from engine.run.node import Node
 from engine.run.scheduler import Results
 from engine.run.worker.job import Ended, Job
 from engine.workflow.echoes import Echoes, Run
-from engine.workflow.job_files import has_failed, has_read_older, is_never_cached, outcome_of
+from engine.workflow.job_files import (
+    has_failed,
+    has_read_older,
+    is_never_cached,
+    outcome_of,
+    written_by,
+)
 from engine.workflow.live_shell import Basis, LiveShell, Task, basis_of
 
 MOST_SHELLS = 4
@@ -54,6 +60,10 @@ class _CleanRun:
     handed_over: bool = False
     """It then stands until the next save, since the cache does not take every result."""
 
+    def is_spoilt_by(self, saved: Collection[str]) -> bool:
+        job = self.task and self.task.job
+        return bool(job and (has_read_older(job, saved) or written_by(job).intersection(saved)))
+
     def answers(self, request: _Request) -> bool:
         if self.request.work != request.work:
             return False
@@ -84,14 +94,14 @@ class Shells:
     @property
     def in_background(self) -> tuple[str, ...]:
         runs = self._clean_runs.values()
-        return tuple(run.request.node.label for run in runs if run.task and not run.handed_over)
+        return tuple(run.request.node.label for run in runs if run.task and not run.task.ended)
 
     def new_round(self, saved: Collection[str]) -> None:
         self.unconfirmed, self.doubts_a_fault = set(), False
         for fences, run in [*self._clean_runs.items()]:
             run.wanted = run.handed_over
             run.data_saved |= not all(path.endswith(".md") for path in saved)
-            if run.task and saved and (run.handed_over or has_read_older(run.task.job, saved)):
+            if run.task and saved and (run.handed_over or run.is_spoilt_by(saved)):
                 self._drop_clean_run(fences)
         for task, _ in self._under_way:
             if has_read_older(task.job, saved):
@@ -156,13 +166,14 @@ class Shells:
             run.wanted and run.task and run.task.ended and not run.handed_over for run in runs
         )
 
-    def drop_unwanted(self) -> None:
-        """Stop what this round has not asked for."""
+    def drop_unwanted(self, *, clean_runs_too: bool) -> None:
+        """Stop what this round has not asked for. After a fault, the next one still may."""
         for task in self._abandoned:
             task.abandon()
         self._abandoned = []
-        for fences in [fences for fences, run in self._clean_runs.items() if not run.wanted]:
-            self._drop_clean_run(fences)
+        for fences, run in [*self._clean_runs.items()]:
+            if clean_runs_too and not run.wanted:
+                self._drop_clean_run(fences)
 
     def warm(
         self, nodes: list[Node], results: Results, libraries: Libraries, timeout: float

@@ -47,6 +47,12 @@ class Preview:
         """With nothing running or provisional."""
         self.comes_to(lambda s: not (s["building"] or s["running"] or s["provisional"]))
 
+    def is_quiet(self, gate):
+        """For longer than it takes to notice any change."""
+        before = gate.starts
+        time.sleep(4)
+        return gate.starts == before and not self.status()["running"]
+
     def text(self, path):
         page = BeautifulSoup(self.get(path)[1], "html.parser")
         return (page.main or page).get_text()

@@ -1,5 +1,7 @@
 """The live shell: an edited fence shows at once, and a clean run has the last word."""
 
+import sys
+
 import psutil
 import pytest
 
@@ -26,7 +28,9 @@ def test_an_edit_shows_at_once_and_a_clean_run_replaces_it(project, gate):  # no
         preview.comes_to(lambda s: s["provisional"] == ONE and s["running"] == ["one.fences"])
         assert eventually(lambda: gate.starts == 2)
 
-        project.edit(LESSON, "First", "Second")
+        project.edit(LESSON, "First", "{{ Second")
+        preview.comes_to(lambda status: status["faults"])
+        project.edit(LESSON, "{{ Second", "Second")
         assert preview.shows("/one/", "Second: 22.")
         gate.open()
         assert preview.shows("/one/", "Second: 21.")
@@ -152,6 +156,18 @@ def test_an_edited_solution_shows_at_once_and_never_reaches_the_page(project, ga
         preview.settled()
         assert "answer 106" in preview.text("/one/")
     assert project.build("--edition", "instructor").ran == []
+
+
+def test_fences_that_start_a_program_are_confirmed_once(project, gate):  # noqa: F811
+    program = f"import subprocess\nsubprocess.run([{sys.executable!r}, '-V'])"
+    solution = "::: solution\n" + fences("print('answer')") + ":::\n\n"
+    project.lesson(fences(gate.code + program) + solution + fences("print('a' * 3)"))
+    with serving(project) as preview:
+        project.edit(LESSON, "'a' *", "'b' *")
+        assert preview.shows("/one/", "bbb")
+        assert eventually(lambda: preview.is_quiet(gate))
+        assert not (preview.status()["provisional"])
+        assert not (preview.status()["faults"])
 
 
 def test_the_mark_in_a_browser(project, gate, tab):  # noqa: F811

@@ -68,6 +68,10 @@ def test_work_that_a_save_leaves_valid_goes_on(project, gate):  # noqa: F811
         for old, new in (("First", "Second"), ("Second", "Third")):
             project.edit("01-one/lesson.md", old, new)
             time.sleep(0.4)
+        project.edit("01-one/lesson.md", "}}", "| }}")
+        preview.comes_to(lambda status: status["faults"])
+        project.edit("01-one/lesson.md", "| }}", "}}")
+        preview.comes_to(lambda status: not status["faults"])
         project.write({"01-one/unread.csv": "1"})
         project.lesson("{{ m }}", experiment("m", "return 8"), name="02-two")
         time.sleep(0.4)
@@ -95,13 +99,7 @@ def test_a_program_that_writes_a_file_starts_no_loop(project, gate, name, ending
     code = f"{gate.code}import subprocess\nsubprocess.run({command!r})\n{ending}"
     project.lesson(f"First.\n\n```python run\n{code}\n```")
     with serving(project) as preview:
-
-        def is_quiet():
-            before = gate.starts
-            time.sleep(4)
-            return gate.starts == before and not preview.status()["running"]
-
-        assert eventually(is_quiet)
+        assert eventually(lambda: preview.is_quiet(gate))
 
 
 @pytest.mark.parametrize("only", [(), ("--only", "01-one")])
