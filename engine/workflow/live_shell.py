@@ -13,7 +13,7 @@ from pathlib import Path
 from engine.run.host import start_process
 from engine.run.libraries import Libraries
 from engine.run.node import Node
-from engine.run.worker.channel import receive, send
+from engine.run.worker.channel import NO_FENCE, receive, send
 from engine.run.worker.family import Family
 from engine.run.worker.fences.edits import fences_in_common
 from engine.run.worker.job import LOG, PAGE_STATES, Ended, Job
@@ -35,7 +35,7 @@ class Task:
     """Whether its shell has run another."""
     asked: int = field(default_factory=time.time_ns)
     started: float = 0
-    fence: int = -1
+    fence: int = NO_FENCE
     """The index of the one that is running."""
     wanted_fences: int | None = None
     """How many of the first are still worth running, if not all."""
@@ -122,7 +122,7 @@ class LiveShell:
         if now - task.started > task.job.timeout:
             self._kill(timed_out=True)
         elif task.interrupted is not None:
-            if now - task.interrupted > _SECONDS_TO_HEED_AN_INTERRUPT:
+            if task.fence != NO_FENCE and now - task.interrupted > _SECONDS_TO_HEED_AN_INTERRUPT:
                 self._kill()
         elif task.wanted_fences is not None and task.fence >= task.wanted_fences:
             task.interrupted = now

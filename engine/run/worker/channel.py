@@ -7,6 +7,9 @@ import os
 import pickle
 from typing import Any, NamedTuple
 
+NO_FENCE = -1
+"""What a live shell says in place of the index of the fence that is running."""
+
 
 class Loaded(NamedTuple):
     pass

@@ -1,7 +1,7 @@
 """A process that keeps a lesson's shell from one job to the next, for the preview.
 
-It is sent a job, or None to interrupt one. It replies with each fence's index as that starts, and
-with None as the job ends.
+It is sent a job, or None to interrupt one. It replies with each fence's index as that starts, with
+NO_FENCE as that ends, and with None as the job ends.
 """
 
 import contextlib
@@ -12,7 +12,7 @@ import sys
 import threading
 from collections.abc import Iterator
 
-from engine.run.worker.channel import receive, send
+from engine.run.worker.channel import NO_FENCE, receive, send
 from engine.run.worker.family import Family
 from engine.run.worker.job import Job
 from engine.run.worker.process import run_job
@@ -43,6 +43,7 @@ class _Interruptible:
             yield
         finally:
             self._in_fence = False
+            send(self._replies, NO_FENCE)
         self._raise_if_asked()  # The fence may have caught it.
 
     def _raise_if_asked(self) -> None:
