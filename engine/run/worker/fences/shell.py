@@ -150,6 +150,10 @@ class Shell(InteractiveShell):
 
     showindentationerror = showsyntaxerror
 
+    def _format_exception_for_storage(self, *_: object, **__: object) -> dict[str, object]:
+        """No history is kept, and IPython's own traceback takes a third of a second."""
+        return {}
+
     def ask_exit(self) -> None:
         raise SystemExit
 
