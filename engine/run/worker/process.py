@@ -17,14 +17,16 @@ _NOT_REPEATABLE = (
 
 
 def preload(libraries: list[str]) -> None:
+    loaded = len(sys.modules)
     for name in libraries:
         # The job that needs it repeats the import and reports the failure at the right line.
         with contextlib.suppress(Exception, SystemExit):
             module = importlib.import_module(name)
             if name == "engine.run.worker.drawing":
                 module.warm_up()
-    with contextlib.suppress(Exception):
-        _warm_up_scikit_learn()
+    if len(sys.modules) > loaded:
+        with contextlib.suppress(Exception):
+            _warm_up_scikit_learn()
 
 
 def _warm_up_scikit_learn() -> None:

@@ -41,6 +41,9 @@ class ReusingRunner:
         self._load = _MACHINERY._load_unlocked
 
     def load(self, libraries: list[str]) -> None:
+        known = (n in sys.modules and is_inert(n) and "engine." not in n for n in libraries)
+        if self._baseline and all(known):
+            return
         gc.disable()
         with self._baseline.importing() if self._baseline else contextlib.nullcontext():
             # The engine's modules last, as they may bring in the others.

@@ -7,6 +7,7 @@ import contextlib
 import functools
 import gc
 import inspect
+import operator
 import random
 import re
 import sys
@@ -15,7 +16,7 @@ import weakref
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from importlib.machinery import ModuleSpec, SourceFileLoader
-from itertools import chain, compress, count, filterfalse
+from itertools import chain, compress, count, filterfalse, repeat
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -49,6 +50,10 @@ class _Batch:
 
     def changed(self) -> Iterator[int]:
         if self.empty and not any(self.holders):
+            return
+        if self.copy is gc.get_referents and same(  # One call for all is much quicker.
+            gc.get_referents(*self.holders), [*chain.from_iterable(self.copies)]
+        ):
             return
         now = self.holders if self._plain else list(map(self.copy, self.holders))
         if not same(now, self.copies):
@@ -108,7 +113,7 @@ class Snapshot:
     def add(self, objects: list[Any]) -> None:
         """These, which the garbage collector knows, and what they hold that it does not."""
         by_type: dict[type, list[Any]] = defaultdict(list)
-        for each in objects:
+        for each in compress(objects, map(operator.is_not, map(type, objects), repeat(tuple))):
             by_type[type(each)].append(each)
         cached = by_type.pop(_CACHED_FUNCTION, [])
         self.cached_functions += cached
@@ -129,8 +134,7 @@ class Snapshot:
             elif kind.__name__ not in _FUNCTIONS and not _has_only_attributes(kind):
                 others += alike
         leaves = _leaves(gc.get_referents(*objects, *filter(None, attributes)))
-        # A dict is unknown to the collector for as long as it holds only numbers and text.
-        dicts += chain(attributes, filterfalse(gc.is_tracked, leaves.pop(dict, [])))
+        dicts += chain(attributes, leaves.pop(dict, []))
         self.ignore(each for each in gc.get_referents(*cached) if type(each) is dict)
         for plain, containers in ((dict, dicts), (list, lists), (set, sets)):
             self._batch([*filter(None, containers)], plain.copy)
@@ -190,6 +194,8 @@ def _has_only_attributes(kind: type) -> bool:
 
 
 def _state_of_generator(kind: type) -> Callable[[Any], object] | None:
+    if kind is count:
+        return repr
     if issubclass(kind, random.Random) and not issubclass(kind, random.SystemRandom):
         return random.Random.getstate
     numpy = sys.modules.get("numpy.random")
@@ -205,14 +211,16 @@ def _is_seeded_by_jobs(generator: object) -> bool:
 
 def _leaf_copiers() -> dict[type, Callable[[Any], Any]]:
     """For what can change while it refers to the same objects."""
-    copiers: dict[type, Callable[[Any], Any]] = {bytearray: bytes, count: repr}
+    copiers: dict[type, Callable[[Any], Any]] = {bytearray: bytes}
     if numpy := sys.modules.get("numpy"):
         copiers[numpy.ndarray] = lambda array: array.nbytes > _LARGEST_ARRAY or array.tobytes()
     return copiers
 
 
 def _leaves(held: list[Any]) -> dict[type, list[Any]]:
+    """Those unknown to the collector, as a dict is while it holds only numbers and text."""
     leaves: dict[type, list[Any]] = defaultdict(list)
-    for each in compress(held, map({dict, *_leaf_copiers()}.__contains__, map(type, held))):
+    wanted = map({dict, *_leaf_copiers()}.__contains__, map(type, held))
+    for each in filterfalse(gc.is_tracked, compress(held, wanted)):
         leaves[type(each)].append(each)
     return leaves
