@@ -7,6 +7,7 @@ import pytest
 
 from engine.workflow.shells import MOST_SHELLS
 from tests.browser import browser, tab  # noqa: F401
+from tests.support import snapshot
 from tests.workflow.previews import each_start_method, eventually, gate, serving  # noqa: F401
 
 LESSON = "01-one/lesson.md"
@@ -207,3 +208,18 @@ def test_shells_are_few_and_none_outlives_the_preview(project):
 
     assert started
     assert eventually(lambda: not any(map(is_running, started)))
+
+
+def test_what_a_preview_caches_is_what_a_fresh_build_gives(project):
+    start = "import matplotlib.pyplot as plt, numpy as np, pandas as pd, warnings"
+    table = "table = pd.DataFrame({'x': np.random.default_rng().random(5)})\ntable"
+    last = "warnings.warn('careful')\ntable.x.plot(title='Before')\nprint(np.random.rand())"
+    project.lesson(fences(start, table, last))
+    with serving(project) as preview:
+        project.edit(LESSON, "'Before'", "'Aft' + 'erwards'")
+        assert preview.shows("/one/", "Afterwards")
+        preview.settled()
+    assert project.build().ran == []
+    cached = snapshot(project.site)
+    assert project.build("--fresh").ran == ["fences"]
+    assert snapshot(project.site) == cached
