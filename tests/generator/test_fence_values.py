@@ -1,5 +1,6 @@
 """What a fence computes reaches the page unchanged: in tables, quotations and solutions."""
 
+import os
 import sys
 
 import pytest
@@ -77,7 +78,7 @@ shown.ax_.set_title(os.getcwd())
 shown"""
     lesson(project, fence(code)).build()
     chart = str(project.page().select_one("svg.chart"))
-    assert "…/course/01-one" in chart
+    assert f"…/course{os.sep}01-one" in chart
     assert str(project.folder) not in chart
     assert "; ," not in chart
     assert printed(project) == []

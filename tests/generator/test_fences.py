@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import random
 import re
 import sys
@@ -204,7 +205,7 @@ def test_output_tells_nothing_of_the_machine_and_stays_in_its_place(project):
         + "The end."
     )
     project.lesson(text).lesson(fence(f"%%html\n{html}"), name="02-two").build()
-    first, program, error = printed(project.page())
+    first, program, error = (text.replace(os.sep, "/") for text in printed(project.page()))
     assert first.startswith("…/course/01-one <module 'json'")
     assert first.endswith("<object object> at 0xff")
     assert program == "from a program"
