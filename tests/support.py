@@ -91,7 +91,7 @@ class Project:
     def start(self, *arguments, python=(), **options):
         """The same as a process of its own."""
         command = [sys.executable, *python, ROOT / "build.py", *arguments, "--course", self.course]
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         return subprocess.Popen(list(map(str, command)), cwd=self.folder, **pipes | options)
 
     def build(self, *arguments):
