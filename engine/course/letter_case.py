@@ -1,7 +1,6 @@
 """Windows and macOS ignore the case of file names. Linux, and so most web servers, do not."""
 
 import os
-import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -45,4 +44,8 @@ class Spelling:
 
 def _composed(name: str) -> str:
     """macOS may store "é" as two characters."""
+    if name.isascii():
+        return name
+    import unicodedata
+
     return unicodedata.normalize("NFC", name)

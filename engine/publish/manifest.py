@@ -1,5 +1,6 @@
 """The record, inside a site, of the files that builds wrote there."""
 
+import functools
 import json
 import os
 from pathlib import Path
@@ -50,24 +51,29 @@ def read_manifest(out: Path) -> Manifest | None:
     if not path.is_file():
         return None
     try:
-        saved = json.loads(path.read_bytes())
-        # Whatever the file says, nothing outside the site is ever ours to remove.
-        files = [name for name in saved["files"] if _stays_inside(name)]
-        return Manifest(
-            kind=str(saved["kind"]),
-            real_data=list(saved["real_data"]),
-            files=files,
-            edition=str(saved.get("edition", "")),
-            title=saved.get("title"),
-            course_id=str(saved.get("course_id", "")),
-            hashes={name: str(hashed) for name, hashed in saved.get("hashes", {}).items()},
-        )
+        return _decode(path.read_bytes())
     except (ValueError, KeyError, TypeError, AttributeError):
         message = (
             "this list of the site's files is damaged. Restore it, or remove the old site's "
             "files and build again, or name another folder with --out."
         )
         raise CourseError(Fault(path, 1, message)) from None
+
+
+@functools.lru_cache(maxsize=1)  # A build asks several times.
+def _decode(content: bytes) -> Manifest:
+    saved = json.loads(content)
+    # Whatever the file says, nothing outside the site is ever ours to remove.
+    files = [name for name in saved["files"] if _stays_inside(name)]
+    return Manifest(
+        kind=str(saved["kind"]),
+        real_data=list(saved["real_data"]),
+        files=files,
+        edition=str(saved.get("edition", "")),
+        title=saved.get("title"),
+        course_id=str(saved.get("course_id", "")),
+        hashes={name: str(hashed) for name, hashed in saved.get("hashes", {}).items()},
+    )
 
 
 def refuse_unsafe_folder(out: Path, root: Path) -> None:

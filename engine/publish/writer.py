@@ -68,14 +68,14 @@ class _Site:
     def __init__(
         self, out: Path, earlier: Manifest | None, files: dict[str, SiteFile], disk: Disk
     ) -> None:
-        self._out, self._files, self._disk = str(out), files, disk
+        self._out, self._files, self._disk = os.path.join(out, ""), files, disk
         self._owned = set(earlier.files if earlier else ())
         self._dropped = sorted(self._owned - files.keys())
         self._dropped_by_folded = {folded(name): name for name in self._dropped}
         self._blockers = {"": ""}
 
     def path(self, name: str) -> str:
-        return os.path.join(self._out, *name.split("/"))
+        return self._out + name.replace("/", os.sep)
 
     def obstacles(self) -> list[Fault]:
         paths = []
