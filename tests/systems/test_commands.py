@@ -45,6 +45,14 @@ def test_serve_follows_text_code_data_and_faults(project):
     wait_for(lambda: have_ended(family))
 
 
+def test_builds_that_start_together_take_turns(project):
+    project.lesson("{{ n }}", "import time\n@experiment\ndef n():\n    return time.sleep(1) or 1")
+    builds = [project.start(), project.start()]
+    said = "".join(text for build in builds for text in build.communicate())
+    assert [build.returncode for build in builds] == [0, 0], said
+    assert said.count("ran n ") == 1
+
+
 def test_a_report_replaces_the_one_before_it(tmp_path):
     chance = random.Random(0)
     rows = []

@@ -11,14 +11,20 @@ from tests.support import ROOT, require
 HALVES = (
     [
         "systems/test_commands.py",
+        "systems/test_readers.py",
         "generator/test_lost_pages.py",
         "generator/test_letter_case.py",
         "generator/test_publishing.py",
+        "generator/test_data_sets.py",
     ],
     [
-        "generator/test_cache.py",
-        "generator/test_data_sets.py",
+        "generator/test_fences.py",
+        "generator/test_warm_workers.py",
         "generator/test_loading.py",
+        "generator/test_isolation.py::test_no_child_of_an_experiment_outlives_the_build",
+        "generator/test_never_stale.py::test_what_a_child_process_reads_is_an_input",
+        "generator/test_never_stale.py::test_renumbered_lessons_and_a_moved_course_rerun_nothing",
+        "generator/test_cache.py",
     ],
 )
 
