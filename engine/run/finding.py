@@ -1,6 +1,7 @@
 """Find the cached result that holds for a node, wherever its folder was when it ran."""
 
 import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -75,5 +76,7 @@ class Finder:
 
 
 def _is_far(path: str, root: str) -> bool:
-    """In the system's folders or a hidden one, where no path from a course leads."""
-    return is_hidden(path, Path(root)) or Path(path).parts[:2] != Path(root).parts[:2]
+    """In the system's folders, Python's or a hidden one, where no path from a course leads."""
+    if is_hidden(path, Path(root)) or Path(path).is_relative_to(sys.base_prefix):
+        return not Path(root).is_relative_to(sys.base_prefix)
+    return Path(path).parts[:2] != Path(root).parts[:2]

@@ -11,7 +11,6 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.csv
 from clevercsv import Detector
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from engine.ml.tables._layout import HEAD_ROWS, looks_like_value
 from engine.ml.tables._name_matching import find_name, listed
@@ -146,6 +145,8 @@ def _from_rows(rows: Iterable[Sequence[str]]) -> pa.Table:
 
 def read_workbook(path: Path, options: ReadOptions) -> Grid:
     """Read one sheet of an Excel or OpenDocument workbook: the one named, or else the largest."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
     try:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
