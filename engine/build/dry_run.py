@@ -1,8 +1,9 @@
 """`build --dry-run`: what a build would run, why, and how long that took last time."""
 
 from engine.build.workspace import Workspace, in_workspace
-from engine.faults import raise_faults
+from engine.faults import raise_faults, short_path
 from engine.options import Options
+from engine.run.load_checks import LoadChecks
 from engine.run.plan import nodes_to_run, plan_course, unknown_overrides
 from engine.run.progress import Progress
 from engine.run.scheduler import Stale, describe
@@ -24,6 +25,12 @@ def _lines(workspace: Workspace) -> list[str]:
         f"{'would' if each.is_certain else 'may'} run {describe(each.node, each.why)}"
         + (f", {each.history.seconds:.1f} s last time" if each.history else "")
         for each in stale
+    ]
+    certain = {each.node.file for each in stale if each.is_certain}
+    lines += [
+        f"would check that {short_path(load.file)} still loads"
+        for load in LoadChecks(workspace.keys, workspace.cache).needed(nodes)
+        if load.file not in certain
     ]
     lines += [
         f"{name} is not downloaded, so this assumes its practice data."

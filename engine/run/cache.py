@@ -11,8 +11,8 @@ from engine.run.keys import is_course_file, relative_path
 from engine.run.worker.job import Stored
 from engine.store import records
 
-Opener = tuple[str, str] | None
-"""A module and the digest of one of its top-level statements. None is the node's own call."""
+Opener = tuple[str, tuple[str, ...]] | None
+"""A module and the digests of the top-level statements on a line. None is the node's own call."""
 _KEPT_FOR_A_KEY = 3
 """So that undoing an edit to the data reruns nothing."""
 _NAME_LENGTH = 32

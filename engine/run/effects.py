@@ -54,7 +54,9 @@ class Effects:
 
     def _acts(self, *nodes: ast.AST | None) -> bool:
         inside = (each for node in nodes if node for each in ast.walk(node))
-        return any(isinstance(each, ast.Call) and not self._harmless(each.func) for each in inside)
+        calls = [each for each in inside if isinstance(each, ast.Call)]
+        calls_back = any(keyword.arg == "key" for call in calls for keyword in call.keywords)
+        return calls_back or not all(self._harmless(call.func) for call in calls)
 
     def _decorates(self, decorators: list[ast.expr]) -> bool:
         named = (each for each in decorators if not isinstance(each, ast.Call))

@@ -17,23 +17,26 @@ class Finder:
         folders = {node.file.parent for node in nodes}
         self._places = {folder: relative_path(str(folder), root) for folder in folders}
 
-    def holding(self, node: Node, key: str) -> Entry | None:
+    def holding(self, node: Node, key: str, *, with_outputs: bool) -> Entry | None:
+        """Without `with_outputs`, also one whose files another node may have written over."""
+        fallback = None
         for entry, has_moved in self._candidates(node, key):
-            if not self._changed(node, entry) and self._cache.is_whole(entry):
-                if has_moved:
-                    self._cache.commit(entry)
-                return entry
-        return None
+            if self._inputs.first_changed(node, entry.reads) or not self._cache.is_whole(entry):
+                continue
+            if self._inputs.first_changed(node, entry.outputs):
+                fallback = fallback or entry
+                continue
+            if has_moved:
+                self._cache.commit(entry)
+            return entry
+        return None if with_outputs else fallback
 
     def why_not(self, node: Node, key: str) -> str:
         """Empty if the cache has no entry for this key."""
         for entry, _ in self._candidates(node, key):
-            read = self._changed(node, entry)
+            read = self._inputs.first_changed(node, (*entry.reads, *entry.outputs))
             return self._inputs.describe(node, entry, read) if read else "its files were not kept"
         return ""
-
-    def _changed(self, node: Node, entry: Entry) -> Read | None:
-        return self._inputs.first_changed(node, (*entry.reads, *entry.outputs))
 
     def _candidates(self, node: Node, key: str) -> Iterator[tuple[Entry, bool]]:
         for entry in self._cache.entries(key, self._places[node.file.parent]):

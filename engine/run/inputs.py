@@ -37,6 +37,11 @@ class Inputs:
                 found = self.libraries.fingerprints(name.split("/"), self.memo)
                 self._of_libraries[name] = "/".join(found)
             return self._of_libraries[name]
+        if kind == "course modules":
+            found = [
+                n for n in name.split("/") if any(n in each.modules for each in node.code.search)
+            ]
+            return "/".join(found)
         if kind == "definition":
             module, _, definition = name.partition(":")
             code = self.keys.code_named(module, node.code.search)
@@ -45,6 +50,8 @@ class Inputs:
             return digest([self._data_in(node, depth) for depth in range(len(node.code.search))])
         if kind == "place":
             return str(node.file.parent)
+        if kind == "settings" and (kind, name) in self.disk.looks:  # Many nodes share one.
+            return self.disk.looks[kind, name]
         return self.disk.look((kind, name))
 
     def first_changed(self, node: Node, reads: Iterable[Read]) -> Read | None:
@@ -75,6 +82,8 @@ class Inputs:
             return f"library {next(name for name, old, new in each if old != new)} changed"
         return {
             NEVER: read.name,
+            "course modules": "a module that it looks for came or went",
+            "settings": "a library's environment variable changed",
             "date": "the date changed",
             "definition": f"{read.name.replace(':', '.').removesuffix('.')} changed",
             "environment": "the environment changed",

@@ -43,11 +43,10 @@ class Pruned:
         found = self._files[module].statements
         return [each for each, text in zip(found, self._reach.texts(module), strict=True) if text]
 
-    def keeps(self, module: str, statement: str) -> bool:
-        """`statement` is its digest."""
-        return module in self.modules and any(
-            s.digest == statement for s in self.statements(module)
-        )
+    def keeps(self, module: str, statements: Collection[str]) -> bool:
+        """All of them, by their digests."""
+        kept = self.statements(module) if module in self.modules else ()
+        return bool(statements) and {each.digest for each in kept}.issuperset(statements)
 
 
 class _PublicReach(Reach):

@@ -15,6 +15,7 @@ from engine.run.unseen_readers import cautious_reads, unseen_connection, unseen_
 from engine.run.used_code import Used
 from engine.run.worker.job import Outcome, Seen, SeenPath
 from engine.store.disk import ABSENT, Look
+from engine.store.looks import OF_PATHS
 from engine.store.records import digest, file_signature
 
 _CHANGED_MEANWHILE = "changed while the node ran"
@@ -33,10 +34,11 @@ def entry_for(node: Node, key: str, outcome: Outcome, inputs: Inputs, started: i
         node, seen, found, strings
     )
     reads = [Read(kind, name, inputs.look(node, kind, name)) for kind, name in looks]
-    of_paths = list(_path_reads(node, seen, inputs, with_times=traits.FILE_TIMES in found))
     reader = unseen_reader(seen.names["import"], inputs)
-    if not reader and (traits.NATIVE_CALLS in found or "unseen reader" in seen.names):
+    if not reader and (traits.NATIVE_CALLS in found or seen.names["unseen reader"]):
         reader = "native code"
+    writes_unseen = bool(reader or seen.names["beyond sight"])
+    of_paths = list(_path_reads(node, seen, inputs, found, writes_unseen=writes_unseen))
     if reader:
         of_paths += cautious_reads(node, reader, seen, strings, inputs, started)
     reads = [*_beyond_sight(node, seen, inputs), *reads, *of_paths]
@@ -62,19 +64,22 @@ def _other_looks(node: Node, seen: Seen, found: set[str], strings: set[str]) -> 
     looks = [("variable", name) for name in sorted(seen.names["variable"])]
     if libraries := seen.names["import"] | seen.names["looked for"]:
         looks.append(("libraries", "/".join(sorted(libraries))))
-    if "environment" in seen.names:
+        looks.append(("settings", "/".join(sorted(seen.names["import"]))))
+    if seen.names["looked for"]:
+        looks.append(("course modules", "/".join(sorted(seen.names["looked for"]))))
+    if seen.names["environment"]:
         looks.append(("environment", ""))
-    if traits.DATE in found or "date" in seen.names:
+    if traits.DATE in found or any(map(_script_asks_the_date, _scripts(seen, ".sql"))):
         looks.append(("date", ""))
-    if traits.FOLDER_NAME in found or "place" in seen.names or _names_its_folder(node, strings):
+    if traits.FOLDER_NAME in found or seen.names["place"] or _names_its_folder(node, strings):
         looks.append(("place", ""))
     return looks
 
 
 def _beyond_sight(node: Node, seen: Seen, inputs: Inputs) -> Iterator[Read]:
     by_a_client = unseen_connection(seen.names["import"], inputs)
-    action = min(seen.names.get("beyond sight", ()), default=by_a_client)
-    if action and "declared" not in seen.names:
+    action = min(seen.names["beyond sight"], default=by_a_client)
+    if action and not seen.names["declared"]:
         advice = "in the front matter" if node.kind == "cells" else "with inputs=[…]"
         yield Read(NEVER, f"it {action}; name what that reads {advice}", "")
 
@@ -96,11 +101,22 @@ def _code_used(node: Node, seen: Seen, inputs: Inputs) -> tuple[list[str], list[
         codes = ((keys.code_named(module, search), name) for module, _, name in parts)
         return [keys.used(code, name) for code, name in codes if code]
 
-    pickled = sorted(seen.names.get("definition", ()))
+    pickled = sorted(seen.names["definition"])
     used = [keys.used(node.code, node.function), *used_by(pickled)]
-    expected = {module for each in used for module in each.digests}
-    others = [f"{module}:" for module in sorted(seen.names.get("module", set()) - expected)]
+    # Code that the build has not read, such as a script, may use any name of any module.
+    expected = set() if _scripts(seen) else {module for each in used for module in each.digests}
+    others = [f"{module}:" for module in sorted(seen.names["module"] - expected)]
     return pickled + others, used + used_by(others)
+
+
+def _scripts(seen: Seen, *more_endings: str) -> list[str]:
+    endings = (".py", ".ipy", ".ipynb", *more_endings)
+    return [read.path for read in seen.reads if read.kind == "file" and read.path.endswith(endings)]
+
+
+def _script_asks_the_date(path: str) -> bool:
+    text = Path(path).read_text("utf-8", "replace") if os.path.isfile(path) else ""
+    return traits.may_ask_the_date(text)
 
 
 def _names_its_folder(node: Node, strings: set[str]) -> bool:
@@ -110,26 +126,35 @@ def _names_its_folder(node: Node, strings: set[str]) -> bool:
     return any(folders.intersection(re.split(r"[/\\]", text)) for text in strings)
 
 
-def _path_reads(node: Node, seen: Seen, inputs: Inputs, *, with_times: bool) -> Iterator[Read]:
+def _path_reads(
+    node: Node, seen: Seen, inputs: Inputs, found: set[str], *, writes_unseen: bool
+) -> Iterator[Read]:
+    """With `writes_unseen`, a change under the node is taken to be its own doing."""
     written = {each.path for each in seen.writes}
-    for each in sorted(seen.reads, key=lambda each: each[:3]):
+    holding_writes = {os.path.dirname(path) for path in written}
+    reads = sorted(seen.reads, key=lambda each: each[:3])
+    # The entries of `os.scandir` tell their sizes without a call that could be watched.
+    for folder in sorted(seen.names["scanned"]) if traits.FILE_SIZES in found else ():
+        paths = map(str, sorted(Path(folder).glob("*")))
+        reads += [SeenPath("size", path, False, OF_PATHS["size"](path)) for path in paths]
+    for each in reads:
         name = _name(node, each)
-        found = inputs.look(node, each.kind, name)
-        holds = _is_as_it_was(each, found)
-        changed_it = each.path in written or (
-            each.kind == "names" and any(os.path.dirname(path) == each.path for path in written)
-        )
-        if not holds and changed_it:
-            # What it read is gone, so nothing can show that the result still holds.
-            yield Read(NEVER, f"it changes {os.path.basename(each.path)}, which it reads", "")
+        now = inputs.look(node, each.kind, name)
+        if not _is_as_it_was(each, now):
+            around = {each.path, *map(str, Path(each.path).parents)}
+            if writes_unseen or around & written or each.path in holding_writes:
+                # What it read is gone, so nothing can show that the result still holds.
+                yield Read(NEVER, f"it changed {os.path.basename(each.path)}, which it reads", "")
+            else:
+                now = _CHANGED_MEANWHILE
         openers = tuple(sorted({_opener(node, place) for place in each.openers or ()}, key=str))
-        yield Read(each.kind, name, found if holds or changed_it else _CHANGED_MEANWHILE, openers)
-        if each.kind == "size" and with_times:
+        yield Read(each.kind, name, now, openers)
+        if each.kind == "size" and traits.FILE_TIMES in found:
             yield Read("modified", name, inputs.look(node, "modified", name))
 
 
 def _is_as_it_was(seen: SeenPath, found: str) -> bool:
-    if seen.kind not in ("file", "journal"):
+    if seen.kind not in ("file", RELATED, "journal"):
         return found == seen.evidence
     now = file_signature(seen.path)
     if seen.kind == "journal":  # Opening a database may make one, or set its owner.
@@ -153,13 +178,13 @@ def _name(node: Node, seen: SeenPath) -> str:
 
 
 def _opener(node: Node, place: tuple[str, int] | None) -> Opener:
-    """By its digest, as a result outlives the edits that move the statement."""
+    """By digests, as a result outlives the edits that move a statement."""
     if place is None:
         return None
     codes = filter(None, (ancestor.code for ancestor in with_ancestors([node])))
     module = next(m for code in codes for m in code.closure.modules if str(m.path) == place[0])
-    statement = next((s for s in statements_of(module) if place[1] < s.lines.stop), None)
-    return module.name, statement.digest if statement else ""
+    on_the_line = (each for each in statements_of(module) if place[1] in each.lines)
+    return module.name, tuple(each.digest for each in on_the_line)
 
 
 def _is_our_output(path: str) -> bool:

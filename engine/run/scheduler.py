@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -17,7 +17,7 @@ from engine.run.load_checks import LoadChecks
 from engine.run.node import Node
 from engine.run.progress import Progress
 from engine.run.queue import Queue
-from engine.run.shared_files import Run, collided, contested_files, outdated
+from engine.run.shared_files import Run, collided, contested_files, lost_outputs, outdated
 from engine.run.worker.job import OUTCOME, Ended, Outcome
 from engine.store import records
 
@@ -83,7 +83,7 @@ class Scheduler:
 
     def stale(self) -> list[Stale]:
         """What `run` would do."""
-        return [self._stale(node) for node in self._nodes if not self._from_cache(node)]
+        return [self._stale(node) for node in self._not_cached()]
 
     def _stale(self, node: Node) -> Stale:
         history = self._cache.history(node.label)
@@ -107,7 +107,7 @@ class Scheduler:
 
         `meanwhile` is called if there is a wait for libraries to load.
         """
-        stale = [node for node in self._nodes if not self._from_cache(node)]
+        stale = self._not_cached()
         checks = LoadChecks(self._inputs.keys, self._cache)
         if stale or checks.needed(self._nodes):
             from engine.run.workers import Workers
@@ -162,27 +162,40 @@ class Scheduler:
     def _run_again(self, why: dict[str, str], workers: "Workers", slots: int) -> None:
         """With all that takes them, unless they come out the same."""
         self._forced = why
-        again: dict[str, Node] = {}
-        for node in self._nodes:
-            if node.id in why or any(parent.id in again for parent in node.upstream.values()):
-                again[node.id] = node
+        again = self._forget(why.keys())
+        for node in again:
+            if node.id in self._runs and self._runs[node.id].fault:
+                del self._runs[node.id]
+        self._run_stale(again, workers, slots)
+
+    def _forget(self, ids: Collection[str]) -> list[Node]:
+        """Their results, and those of all that takes them."""
+        forgotten: dict[str, Node] = {}
+        for node in self._nodes if ids else ():
+            if node.id in ids or any(parent.id in forgotten for parent in node.upstream.values()):
+                forgotten[node.id] = node
                 self._entries.pop(node.id, None)
-                if node.id in self._runs and self._runs[node.id].fault:
-                    del self._runs[node.id]
-        self._run_stale([*again.values()], workers, slots)
+        return [*forgotten.values()]
+
+    def _not_cached(self) -> list[Node]:
+        for node in self._nodes:
+            self._from_cache(node, with_outputs=False)
+        while lost := lost_outputs(self._nodes, self._entries, self._inputs):
+            self._forget(lost)
+        return [node for node in self._nodes if node.id not in self._entries]
 
     def _key(self, node: Node) -> str:
         taken = {name: self._entries[p.id].value_digest for name, p in node.upstream.items()}
         return records.digest(node.work, taken)
 
-    def _from_cache(self, node: Node) -> bool:
+    def _from_cache(self, node: Node, *, with_outputs: bool = True) -> bool:
         entry: Entry | None = None
         if node.kind == "data":
             entry = Entry("", "", "", value_digest=node.id)
         elif node.id not in self._forced and all(
             parent.id in self._entries for parent in node.upstream.values()
         ):
-            entry = self._finder.holding(node, self._key(node))
+            entry = self._finder.holding(node, self._key(node), with_outputs=with_outputs)
         if entry:
             self._entries[node.id] = entry
         return entry is not None
@@ -246,7 +259,8 @@ class Scheduler:
             started = ended.started or run.started
             entry = entry_for(node, self._key(node), outcome, self._inputs, started)
             written = frozenset(each.path for each in outcome.seen.writes if each.kind == "write")
-            self._runs[node.id] = run._replace(entry=entry, written=written)
+            read_back = frozenset(outcome.seen.names["read back"])
+            self._runs[node.id] = run._replace(entry=entry, written=written, read_back=read_back)
         if fault or not outcome:
             self._progress.say("\n".join([f"failed {node.label}", *printed]))
             return False

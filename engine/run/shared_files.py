@@ -21,7 +21,20 @@ class Run(NamedTuple):
     entry: Entry | None = None
     """Also of one that failed, as what it read may have been the cause."""
     written: frozenset[str] = frozenset()
+    read_back: frozenset[str] = frozenset()
     fault: Fault | None = None
+
+
+def lost_outputs(nodes: list[Node], entries: Mapping[str, Entry], inputs: Inputs) -> set[str]:
+    """The ids of the nodes with a file that is not as they, or any other of these, left it."""
+    outputs = [
+        (node, entries[node.id].path_of(output), output)
+        for node in nodes
+        if node.id in entries
+        for output in entries[node.id].outputs
+    ]
+    intact = {path for node, path, output in outputs if not inputs.first_changed(node, [output])}
+    return {node.id for node, path, _ in outputs if path not in intact}
 
 
 def outdated(
@@ -41,7 +54,7 @@ def outdated(
 
 
 def collided(runs: Mapping[str, Run]) -> dict[str, str]:
-    """The nodes that wrote to one file at the same time, and so may have read each other's."""
+    """The nodes that read back a file which another was writing at the same time."""
     writers: dict[str, list[str]] = defaultdict(list)
     for name, run in runs.items():
         for path in run.written:
@@ -52,7 +65,7 @@ def collided(runs: Mapping[str, Run]) -> dict[str, str]:
         for one, other in combinations(names, 2)
         if runs[one].started < runs[other].ended and runs[other].started < runs[one].ended
         for name in (one, other)
-        if not os.path.isdir(path)
+        if path in runs[name].read_back
     }
 
 

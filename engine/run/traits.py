@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterable
 from engine.run.statements import Imported, Statement
 
 DATE, FILE_TIMES, FOLDER_NAME, NATIVE_CALLS = "date", "file times", "folder name", "native calls"
-ALL_TRAITS = frozenset([DATE, FILE_TIMES, FOLDER_NAME])
+FILE_SIZES = "file sizes"
+ALL_TRAITS = frozenset([DATE, FILE_SIZES, FILE_TIMES, FOLDER_NAME])
 
 _CLOCK_METHODS = {"now", "today", "utcnow", "yesterday", "tomorrow"}
 _CLOCKS = {"date", "datetime", "Timestamp"}
@@ -18,7 +19,11 @@ _CLOCK_IN_TEXT = re.compile(
 )
 _FILE_TIME = re.compile(r"st_(m|c|birth)time(_ns)?|get[mc]time")
 _FINDS_ITS_FOLDER = {"__file__", "absolute", "abspath", "cwd", "getcwd", "realpath", "resolve"}
-_TAKES_A_NAME = {"basename", "name", "parts", "sep", "stem"}
+_TAKES_A_NAME = {
+    *("basename", "name", "parts", "relative_to", "relpath", "sep", "stem"),
+    *("findall", "fullmatch", "match", "search"),
+}
+_UNWATCHED = ("pyarrow.fs", "pyarrow.lib", "pyarrow.substrait")
 
 
 def traits_of(statements: Collection[Statement], imports: Iterable[Imported]) -> frozenset[str]:
@@ -35,9 +40,16 @@ def traits_of(statements: Collection[Statement], imports: Iterable[Imported]) ->
         or any(_asks_the_date(each, targets.values()) for each in statements),
         FILE_TIMES: any(map(_FILE_TIME.fullmatch, words)),
         FOLDER_NAME: words & _FINDS_ITS_FOLDER and (words & _TAKES_A_NAME or splits_paths),
-        NATIVE_CALLS: words & {"cffi", "ctypes", "ctypeslib"},
+        NATIVE_CALLS: words & {"cffi", "ctypes", "ctypeslib"}
+        or any(name.startswith(_UNWATCHED) for name in names),
+        FILE_SIZES: "stat" in words,
     }
     return frozenset(trait for trait, present in found.items() if present)
+
+
+def may_ask_the_date(text: str) -> bool:
+    """Of a script or a query that the build does not parse."""
+    return bool(_CLOCK_IN_TEXT.search(text))
 
 
 def _asks_the_date(statement: Statement, imported: Iterable[str]) -> bool:

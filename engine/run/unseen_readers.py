@@ -16,7 +16,7 @@ from engine.run.worker.watch.surroundings import CONNECTION
 from engine.store.records import file_signature
 
 _WATCHED = {
-    *("duckdb", "h5py", "pillow", "polars", "polars-runtime-32", "polars-runtime-64"),
+    *("duckdb", "pillow", "polars", "polars-runtime-32", "polars-runtime-64"),
     *("polars-runtime-compat", "pyarrow", "scipy", "xgboost", "xgboost-cpu"),
 }
 _OPEN_NO_DATA = {
@@ -105,9 +105,12 @@ def _typed(node: Node, strings: Collection[str], inputs: Inputs) -> Iterator[tup
 
 
 def _spelled(node: Node, seen: Seen, inputs: Inputs) -> Iterator[tuple[str, str]]:
-    own = seen.names.get("spelled", set())
+    own, others = (
+        {os.path.normpath(node.file.parent / path) for path in seen.names[kind] if "\0" not in path}
+        for kind in ("spelled", "spelled by a library")
+    )
     scratch = tuple(each.path + os.sep for each in seen.writes)
-    for path in own | seen.names.get("spelled by a library", set()):
+    for path in own | others:
         is_code = path.endswith((".py", ".md")) or path.startswith(inputs.libraries.folders)
         if is_code or is_hidden(path, node.file.parent) or path.startswith(scratch):
             continue

@@ -5,7 +5,7 @@ import contextlib
 import re
 import sys
 import warnings
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Set
 from typing import NamedTuple
 
 from engine.course.modules import Module
@@ -100,7 +100,8 @@ class _CautiousReach(Reach):
     def __init__(self, files: Mapping[str, _File], roots: Collection[str]) -> None:
         self._as_values: set[str] = set()
         self._evaluating = {"__main__"}  # Magics hold their code as text.
-        self._unread_text: dict[str, list[str]] = {}
+        self._words: set[str] = set()
+        """In the text of every kept statement."""
         super().__init__(files, roots)
 
     def digest(self, module: str) -> str:
@@ -153,21 +154,28 @@ class _CautiousReach(Reach):
 
     def _follow_unspelled(self, module: str, statement: Statement) -> None:
         file = self._files[module]
-        words = statement.attributes.union(statement.reads)
-        if words & _REACHES_ANY_NAME or any(c.startswith("sys.modules") for c in statement.reads):
+        names = statement.attributes.union(statement.reads)
+        if names & _REACHES_ANY_NAME or any(c.startswith("sys.modules") for c in statement.reads):
             self._waiting += self._files.keys()
-        if words & {"dir", "locals", "vars"} and _asks_for_its_scope(statement.node):
+        if module == "__main__":  # Prose can quote any variable that a star brings in.
+            self._waiting += [each.module for each in statement.imports if each.name == "*"]
+        if names & {"dir", "locals", "vars"} and _asks_for_its_scope(statement.node):
             self._waiting.append(module)
         # Libraries look names up from text: `rain > @LIMIT`, a formula, SQL over a DataFrame.
-        texts = [text for text in statement.strings if "~" in text or "@" in text]
-        self._unread_text.setdefault(module, []).extend(statement.strings)
-        if statement.attributes & _EVALUATES_TEXT:
+        words = {word for text in statement.strings for word in _WORD.findall(text)}
+        new = words - self._words
+        self._words |= new
+        for each in self._evaluating & self._files.keys():
+            self._look_up(each, new)
+        is_code = any("~" in text or "@" in text for text in statement.strings)
+        if statement.attributes & _EVALUATES_TEXT and module not in self._evaluating:
             self._evaluating.add(module)
-        if module in self._evaluating:
-            texts = self._unread_text.pop(module)
-        named = {word for text in texts for word in _WORD.findall(text)}
-        named = (named if file.stars else named & file.helpers) | (file.classes & statement.strings)
-        self._waiting += [f"{module}.{name}" for name in named]
+            self._look_up(module, self._words)
+        self._look_up(module, words if is_code else file.classes & statement.strings)
+
+    def _look_up(self, module: str, words: Set[str]) -> None:
+        file = self._files[module]
+        self._waiting += [f"{module}.{w}" for w in (words if file.stars else words & file.helpers)]
 
 
 def _asks_for_its_scope(statement: ast.stmt) -> bool:

@@ -45,6 +45,16 @@ def _names(folder: str) -> str:
     return digest([n for n in names if n not in _CLUTTER and not n.endswith(_EDITORS_ENDINGS)])
 
 
+def _settings(libraries: str) -> str:
+    """The variables that are named after them, as `POLARS_FMT_MAX_ROWS` is."""
+    prefixes = set(libraries.upper().split("/"))
+    return digest(sorted(each for each in os.environ.items() if _owner(each[0]) in prefixes))
+
+
+def _owner(variable: str) -> str:
+    return variable.partition("_")[0] if "_" in variable else ""
+
+
 OF_PATHS: dict[str, Callable[[str], str]] = {
     "kind": _kind,
     "size": _size,
@@ -55,6 +65,7 @@ OF_SURROUNDINGS: dict[str, Callable[[str], str]] = {
     # Digests, so that no secret reaches the cache.
     "variable": lambda name: digest(os.environ.get(name)),
     "environment": lambda _: digest(sorted(os.environ.items())),
+    "settings": _settings,
     "moment": lambda _: os.urandom(8).hex(),
     "date": lambda _: f"{time.localtime()[:3]} here, {time.gmtime()[:3]} in UTC",
 }

@@ -1,6 +1,7 @@
 """Where rerunning little meets never being stale."""
 
 import sys
+import zipfile
 
 import pandas as pd
 import pytest
@@ -131,6 +132,7 @@ def test_nodes_that_use_one_scratch_file_at_once_get_their_own_numbers(project):
         project.lesson("{{ n }}", SCRATCH.replace("NUMBER", number), name=name)
     project.build("--jobs", "2")
     assert (project.values("one"), project.values("two")) == ({"n": "1"}, {"n": "2"})
+    assert project.lesson("Text. {{ n }}", name="two").build().ran == []
     reader = "@experiment\ndef n():\n    return open('../scratch.txt').read()"
     said = project.lesson("{{ n }}", reader, name="three").fail()
     assert "n reads scratch.txt, to which one.n and two.n write different things" in said
@@ -152,3 +154,77 @@ def test_front_matter_declares_the_inputs_of_fences(project):
     project.write({"01-one/sim.py": "print(7)"}).build()
     assert project.values() == {"n": "7"}
     assert "inputs is no list" in project.lesson(f"---\ninputs: {{a: b}}\n---\n{fence}").fail()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```python run\nfrom helpers import other\n%run script.py\n```\n\n{{ n }}",
+        "```python run\nfrom helpers import other\n%run script.ipy\n```\n\n{{ n }}",
+        "```python run\nfrom helpers import *\n```\n\n{{ n }}",
+    ],
+)
+def test_a_name_that_only_a_script_or_the_prose_takes_from_a_module_counts(project, text):
+    scripts = dict.fromkeys(["01-one/script.py", "01-one/script.ipy"], "from helpers import n\n")
+    project.lesson(text).write(scripts)
+    for number in "27":
+        project.write({"helpers.py": f"n = {number}\nother = 0"}).build()
+        assert project.values() == {"n": number}
+
+
+def test_a_module_that_appears_in_a_folder_added_to_the_path_counts(project):
+    code = """
+        import importlib.util, sys
+        sys.path.append("../../lib")
+
+        @experiment
+        def n():
+            return int(bool(importlib.util.find_spec("extras")))
+    """
+    project.lesson("{{ n }}", code).build()
+    project.write({"../lib/extras.py": ""}).build()
+    assert project.values() == {"n": "1"}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "pd.DataFrame({'g': [1], 'n': [2]}).to_parquet('out', partition_cols=['g']); "
+        "n = int(pd.read_parquet('out').n[0]); shutil.rmtree('out')",
+        "os.system('echo 2 > o.txt'); n = int(open('o.txt').read()); os.system('echo 3 > o.txt')",
+    ],
+)
+def test_a_node_may_change_what_native_code_or_a_program_wrote_for_it(project, body):
+    code = f"import os, shutil\nimport pandas as pd\n@experiment\ndef n():\n    {body}; return n"
+    project.lesson("{{ n }}", code).build()
+    assert project.values() == {"n": "2"}
+
+
+def test_a_value_in_a_query_is_neither_a_connection_nor_a_file_to_publish(project):
+    code = """
+        import duckdb
+
+        ROWS, KEY = open("data/rows.csv").read(), open("data/key.csv").read()
+
+        @experiment
+        def n():
+            query = "from 'data/rows.csv' where a not in ('data/', '%s', 'https://a.b/')"
+            return len(duckdb.sql(query % "DATA/KEY.CSV".lower()).fetchall()) + len(ROWS)
+
+        @experiment
+        def answer():
+            return KEY
+    """
+    text = "{{ n }}\n\n::: solution\n{{ answer }}\n:::"
+    project.lesson(text, code).write({"01-one/data/rows.csv": "a\nx\n", "01-one/data/key.csv": "k"})
+    project.write({"course.toml": 'edition = "student"\npublic = ["01-one/data"]'}).build()
+    (download,) = project.site.glob("one/**/*.zip")
+    names = [name.rpartition("/")[2] for name in zipfile.ZipFile(download).namelist()]
+    assert [name for name in names if name.endswith(".csv")] == ["rows.csv"]
+    assert project.lesson(f"More.\n\n{text}").build().ran == []
+
+
+def test_a_warning_from_an_import_names_the_fence(project):
+    warns = "import warnings\nwarnings.warn('old', FutureWarning, stacklevel=2)"
+    project.lesson("```python run\nimport old\n```").write({"old.py": warns}).build()
+    assert "<fence 1>:1: FutureWarning: old" in project.page().text

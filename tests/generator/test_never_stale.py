@@ -120,6 +120,24 @@ READS = {
         "pyarrow.ipc.open_file(pyarrow.memory_map(str(FILE))).read_all()['n'][0].as_py()",
     ),
     "arrow-dataset": ("x.parts", "max(ds.dataset(FILE).to_table()['n'].to_pylist())"),
+    "arrow-reader": (
+        "x.feather",
+        "pyarrow.ipc.RecordBatchFileReader(FILE).read_all()['n'][0].as_py()",
+    ),
+    "polars-inner": ("x.csv", "pl.io.read_csv(FILE).item()"),
+    "duckdb-folder": (
+        "x.parts",
+        "duckdb.sql(f\"select max(n) from read_parquet('{FILE}')\").fetchone()[0]",
+    ),
+    "duckdb-joined": (
+        "x.csv",
+        "duckdb.execute(\"from read_csv($1 || '/x.csv')\", [str(FILE.parent)]).fetchone()[0]",
+    ),
+    "duckdb-list": (
+        "o'neil.csv",
+        "duckdb.sql(f\"from read_csv(['{str(FILE).replace(chr(39), 2 * chr(39))}'])\").fetchone()[0]",
+    ),
+    "sqlite-class": ("x.db", f"sqlite3.Connection(FILE){SELECT}"),
     "polars-path": ("x.parquet", "pl.read_parquet(FILE)['n'].max()"),
     "polars-home": ("home/CASE/sales", "pl.read_parquet('~/CASE/sales')['n'].max()"),
     "polars-lazy": ("x.csv", "pl.scan_csv([FILE]).collect()['n'].max()"),
@@ -180,7 +198,7 @@ def readers(tmp_path_factory):
         if "link" in case and not input_of(project, case).is_symlink():
             continue
         root = "Path.cwd().parents[1]" if "fence" in case else "Path(__file__).parents[2]"
-        top = f"FILE = {root} / 'data' / '{case}' / '{file}'" * ("FILE" in expression)
+        top = f"FILE = {root} / 'data' / '{case}' / {file!r}" * ("FILE" in expression)
         expression = expression.replace("CASE", case)
         if case.startswith("fence"):
             code = imported(f"{top}\nx = {expression}")

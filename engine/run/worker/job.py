@@ -71,7 +71,7 @@ class Seen(NamedTuple):
     reads: tuple[SeenPath, ...]
     writes: tuple[SeenPath, ...]
     names: dict[str, set[str]]
-    """All else by kind, such as `import`, `variable` or `beyond sight`."""
+    """All else by kind, such as `import`, `variable` or `beyond sight`. Empty by default."""
 
 
 class Outcome(NamedTuple):

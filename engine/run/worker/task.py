@@ -92,7 +92,9 @@ def _note_declared(notes: Notes, inputs: Any) -> None:
     notes.add("declared")
     for path in map(os.fsdecode, [inputs] if isinstance(inputs, str | os.PathLike) else inputs):
         # A misspelt input would never change, and so leave the result stale.
-        if not note_files(notes, sys._getframe(), path):
+        if not note_files(
+            notes, sys._getframe(), path, "file" if os.path.isfile(path) else "related"
+        ):
             raise AuthorError(
                 f'inputs names "{path}", but there is no such file. Paths start in the folder '
                 f"of {os.path.basename(notes.job.file)}."

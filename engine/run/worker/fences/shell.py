@@ -83,6 +83,8 @@ class _Compiler(CachingCompiler):
         return {name: self.fences[n].line + lines for name, (n, lines) in self.places.items()}
 
     def get_code_name(self, raw_code: str, transformed_code: str, number: int) -> str:
+        if not self.fences:  # `%run` gives a script of cells a compiler of its own.
+            return "<script>"
         fence = self.fences[-1]
         count = sum(other.in_answer == fence.in_answer for other in self.fences)
         name = f"<{'solution fence' if fence.in_answer else 'fence'} {count}>"

@@ -41,6 +41,7 @@ def watching(job: Job) -> Iterator[notes.Notes]:
     finally:
         for name in sys.modules.keys() - loaded:
             taken.add("import", imports.unit(name))
+        files.note_failed_imports(taken)
         notes.current = None
         for name, value in before.items():
             os.environ.pop(name, None)

@@ -7,6 +7,7 @@ from pathlib import PurePath
 from types import FrameType
 from typing import Any
 
+from engine.run.worker.watch.imports import LOOKED_FOR
 from engine.run.worker.watch.notes import (
     Notes,
     active,
@@ -21,12 +22,17 @@ from engine.store.looks import OF_PATHS
 from engine.store.records import file_signature
 
 _NO_FILES = ("/proc/", "/sys/", "/dev/", "\\\\.\\")
-_NO_INPUTS = tuple(f"{os.sep}{name}{os.sep}" for name in ("__pycache__", ".git", ".lessonproof"))
+_NO_INPUTS = tuple(f"{os.sep}{name}{os.sep}" for name in (".git", ".lessonproof"))
 _ONLY_TEST = {
     *("exists", "lexists", "isdir", "isfile", "islink", "is_dir", "is_file", "is_symlink"),
     *("realpath", "_joinrealpath", "resolve", "samefile", "_samefile", "_destinsrc", "_islink"),
 }
-_CHANGES = {"os.remove": 1, "os.rmdir": 1, "os.mkdir": 1, "os.truncate": 1, "os.rename": 2}
+_CHANGES = {
+    **dict.fromkeys(("os.mkdir", "os.remove", "os.rmdir", "os.truncate", "shutil.rmtree"), 1),
+    "os.rename": 2,
+}
+"""With how many of the event's details are paths."""
+_PASS_ON_TESTS = ("genericpath", "ntpath", "os", "pathlib", "posixpath")
 
 
 def install() -> None:
@@ -44,13 +50,16 @@ def install() -> None:
 
 
 def note_path(notes: Notes, frame: FrameType, kind: str, given: object) -> None:
-    """`kind` is a look, `write`, `append`, or `update` for a file that may be read and changed."""
+    """`kind` is a look, `write`, `append`, `update` (which also reads) or a new `folder`."""
     if not isinstance(given, str | bytes | os.PathLike):
         return
     job, name = notes.job, os.fsdecode(given)
     if name.startswith(job.library_folders) and not _is_library_data(kind, name):
         return
-    path = os.path.abspath(name)
+    try:
+        path = os.path.abspath(name)
+    except OSError:  # The working folder is gone.
+        return
     if kind in OF_PATHS and notes.has(kind, path):
         return
     inside = path + os.sep
@@ -61,7 +70,7 @@ def note_path(notes: Notes, frame: FrameType, kind: str, given: object) -> None:
         if site := next(filter(path.startswith, job.library_folders[:-2]), ""):
             notes.add("import", path.removeprefix(site).partition(os.sep)[0].removesuffix(".py"))
         return
-    if kind != "file" and any(part in inside for part in _NO_INPUTS):
+    if "__pycache__" in path or (kind != "file" and any(part in inside for part in _NO_INPUTS)):
         return
     if any(path in argument.paths for argument in job.arguments.values()):
         return
@@ -74,19 +83,22 @@ def note_path(notes: Notes, frame: FrameType, kind: str, given: object) -> None:
     notes.add(kind, path, OF_PATHS.get(kind, file_signature), as_relative, opener)
 
 
-def note_files(notes: Notes, frame: FrameType, pattern: str) -> bool:
-    """A file, all under a folder, or all that a pattern matches. Returns whether there are any."""
+def note_files(notes: Notes, frame: FrameType, pattern: str, kind: str) -> bool:
+    """A file, all under a folder, or all that a pattern matches. Returns whether there are any.
+
+    Of the kind `related` where reading is only a guess: that may rerun a node, but never publishes.
+    """
     pattern = os.path.expanduser(pattern)
     matches = [pattern]
     if not os.path.exists(pattern) and set(pattern) & set("*?["):
         matches = glob.glob(pattern, recursive=True, include_hidden=True)
     for match in matches:
         if not os.path.isdir(match):
-            note_path(notes, frame, "file", match)
+            note_path(notes, frame, kind, match)
             continue
         for folder, _, names in os.walk(match, followlinks=True):
             for name in names:
-                note_path(notes, frame, "file", os.path.join(folder, name))
+                note_path(notes, frame, kind, os.path.join(folder, name))
     return any(map(os.path.exists, matches))
 
 
@@ -117,14 +129,23 @@ def _notice_event(notes: Notes, frame: FrameType, event: str, details: tuple[Any
         if event == "os.rename" and not from_a_descriptor:
             note_path(notes, frame, "file", details[0])
         for path in () if from_a_descriptor else details[: _CHANGES[event]]:
-            note_path(notes, frame, "write", path)
+            note_path(notes, frame, "folder" if event == "os.mkdir" else "write", path)
     elif not _is_importing(frame):
         folder = "." if details[0] is None else details[0]
         note_path(notes, frame, "names", folder)
-        # Its entries tell their sizes without a call that could be watched.
-        if event == "os.scandir" and notes.is_own(frame) and not isinstance(folder, int):
-            for name in os.listdir(folder) if os.path.isdir(folder) else ():
-                note_path(notes, frame, "size", os.path.join(folder, name))
+        if event == "os.scandir" and notes.is_own(frame):
+            note_path(notes, frame, "scanned", folder)
+
+
+def note_failed_imports(notes: Notes) -> None:
+    """One from a folder that the code added to `sys.path` may succeed when a file appears."""
+    added = [folder for folder in sys.path if folder not in notes.import_path]
+    imports = (note for note in notes.in_order() if note.kind == "import") if added else ()
+    wanted = {note.name.lstrip(LOOKED_FOR) for note in imports}
+    for name in sorted(wanted - sys.modules.keys()):
+        for path in (os.path.join(folder, name) for folder in added):
+            for each in (path, f"{path}.py"):
+                note_path(notes, sys._getframe(), "kind", each)
 
 
 def _notice_status(notes: Notes, frame: FrameType, arguments: Any, options: Any) -> None:
@@ -137,7 +158,11 @@ def _notice_test(
     notes: Notes, frame: FrameType, arguments: Any, options: Any, kind: str = "kind"
 ) -> None:
     if options.get("dir_fd") is None and not _is_importing(frame):
-        note_path(notes, frame, kind, arguments[0] if arguments else options.get("path"))
+        path = arguments[0] if arguments else options.get("path")
+        note_path(notes, frame, kind, path)
+        asker = next((f for f in callers(frame) if module_of(f) not in _PASS_ON_TESTS), frame)
+        if kind == "kind" and notes.is_own(asker):
+            note_path(notes, frame, "tested", path)
 
 
 def _is_importing(frame: FrameType) -> bool:
@@ -159,11 +184,12 @@ def _note_spelled(owner: Any, name: str) -> None:
 
     def watched(*arguments: Any) -> Any:
         path = original(*arguments)
-        if (notes := active()) and isinstance(path, str):
+        notes = active()
+        if notes and isinstance(path, str) and path not in notes.spelled:
             if notes.is_own(caller()):
-                notes.add("spelled", os.path.abspath(path))
+                notes.spelled.add(path)
             elif owner is PurePath and not path.startswith(notes.job.library_folders):
-                notes.add("spelled by a library", os.path.abspath(path))
+                notes.add("spelled by a library", path)
         return path
 
     replace(owner, name, watched)

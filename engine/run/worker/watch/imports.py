@@ -18,8 +18,8 @@ from engine.run.worker.watch import notes
 from engine.run.worker.watch.notes import caller
 from engine.store.records import file_signature
 
-LOOKED_FOR, SETTING = "?", "$"
-"""Before a name that was only looked for, and before an environment variable's."""
+LOOKED_FOR = "?"
+"""Before a name that was only looked for."""
 _imported_by: dict[str, set[str]] = defaultdict(set)
 
 
@@ -36,7 +36,7 @@ def install() -> None:
                     _note_import(globals, f"{name}.{item}")
         return plain_import(name, globals, locals, fromlist, level)
 
-    builtins.__import__ = watched_import
+    notes.replace(builtins, "__import__", watched_import)
     _watch_by_name(importlib, "import_module", "")
     _watch_by_name(importlib.util, "find_spec", LOOKED_FOR)
     _compile_from_source()
@@ -48,12 +48,8 @@ def unit(module: str) -> str:
     return module if module.startswith("engine.") else module.partition(".")[0]
 
 
-def note_setting(library: str, variable: str) -> None:
-    _imported_by[library].add(SETTING + variable)
-
-
 def libraries_behind(names: Iterable[str], own: Iterable[str]) -> set[str]:
-    """With what they looked for, and the environment variables that they took as settings."""
+    """With what they looked for."""
     found: set[str] = set()
     waiting, not_followed = list(names), {"__main__", "engine", *sys.stdlib_module_names}
     not_followed.update(map(unit, own))
@@ -94,10 +90,7 @@ def _compile_from_source() -> None:
             return loader.source_to_code(taken.job.sources[loader.path], loader.path)
         if not taken or loader.path.startswith(taken.job.library_folders):
             return library_code(loader, name)
-        source = loader.get_data(loader.path)
-        if b"today(" in source or b"now(" in source:  # The build has not read this module.
-            taken.add("date")
-        return loader.source_to_code(source, loader.path)
+        return loader.source_to_code(loader.get_data(loader.path), loader.path)
 
     SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
 

@@ -12,7 +12,15 @@ from urllib.parse import unquote, urlsplit
 
 from engine.run.worker.after_import import when_each_imported
 from engine.run.worker.watch.files import note_files, note_path
-from engine.run.worker.watch.notes import Notes, active, before_each_call, caller, replace
+from engine.run.worker.watch.notes import (
+    Notes,
+    active,
+    before_each_call,
+    caller,
+    on_events,
+    replace,
+)
+from engine.run.worker.watch.queries import named_files
 from engine.run.worker.watch.surroundings import CONNECTION
 
 _DUCKDB = {
@@ -25,7 +33,11 @@ _ENTRY_POINTS: dict[str, dict[str, dict[str, str]]] = {
     "pyarrow.csv": {"": {"read": "read_* open_*", "write": "write_*"}},
     "pyarrow.dataset": {"": {"read": "dataset parquet_dataset", "write": "write_*"}},
     "pyarrow.feather": {"": {"read": "read_*", "write": "write_*"}},
-    "pyarrow.ipc": {"": {"read": "open_*", "write": "new_*"}},
+    "pyarrow.ipc": {
+        "": {"read": "open_*", "write": "new_*"},
+        **{f"RecordBatch{form}Reader": {"read": "__init__"} for form in ("File", "Stream")},
+        **{f"RecordBatch{form}Writer": {"write": "__init__"} for form in ("File", "Stream")},
+    },
     "pyarrow.json": {"": {"read": "read_* open_*"}},
     "pyarrow.orc": {"ORCFile": {"read": "__init__"}, "ORCWriter": {"write": "__init__"}}
     | {"": {"read": "read_*"}},
@@ -60,13 +72,12 @@ _PATH_OPTIONS = {
     *("path_or_paths", "root_path", "sink", "source", "target", "where"),
 }
 _QUOTES = re.compile(r"""(['"`])""")
-_NAMES_FILES = re.compile(r"read_|_scan|glob|attach|copy|from\s*[?$]", re.IGNORECASE)
-_LIKE_A_PATH = re.compile(r".*[\w*?\]]\.[A-Za-z]\w*|.*\w[/\\].*")
-_DATABASES = (".db", ".ddb", ".duckdb", ".sqlite", ".sqlite3")
+_TAKES_PATHS = re.compile(r"read_|_scan|glob|attach|copy", re.IGNORECASE)
 
 
 def install() -> None:
     adaptations = {name: functools.partial(_watch_library, name) for name in _ENTRY_POINTS}
+    on_events(["sqlite3.connect"], lambda _, __, ___, details: _notice_database(details[0]))
     when_each_imported({**adaptations, "sqlite3.dbapi2": _watch_sqlite})
 
 
@@ -79,6 +90,11 @@ def _watch_library(name: str, module: Any) -> None:
                     _watch_queries(owner, function)
                 elif owner is not None and callable(getattr(owner, function)):
                     before_each_call(owner, function, functools.partial(_notice_paths, use))
+    if name == "polars":  # Its readers can also be imported from where they are defined.
+        for inner in [each for its, each in sys.modules.items() if its.startswith("polars.io")]:
+            for function in vars(inner).keys() & vars(module).keys():
+                if getattr(vars(module)[function], "__wrapped__", 0) is vars(inner)[function]:
+                    setattr(inner, function, vars(module)[function])
     if name == "pyarrow":
         before_each_call(module, "memory_map", functools.partial(_notice_paths, "open"))
 
@@ -118,8 +134,8 @@ def _note(notes: Notes, frame: FrameType, use: str, path: str) -> None:
     if not path or path.startswith(":memory:") or "\n" in path:
         return
     path = os.path.expanduser(path)
-    if use == "read":
-        note_files(notes, frame, path)
+    if use in ("read", "maybe"):
+        note_files(notes, frame, path, "file" if use == "read" else "related")
     elif use == "database":
         note_path(notes, frame, "update", path)
         note_path(notes, frame, "journal", f"{path}.wal")
@@ -154,40 +170,23 @@ _CALL = compile("__query__()", "<frozen query>", "eval")
 
 
 def _notice_query(notes: Notes, frame: FrameType, arguments: list[Any]) -> None:
-    """Any piece of a query may be a path. Taking too many costs a rerun at worst."""
     query = "\n".join(argument for argument in arguments if isinstance(argument, str))
-    before_and_piece = []
-    if _NAMES_FILES.search(query):
+    for use, path in named_files(query) if notes.is_new("query", query) else ():
+        if use == "unknown":
+            notes.add("unseen reader")
+        else:
+            _note(notes, frame, use, path)
+    if _TAKES_PATHS.search(query):
         given = [[*each.values()] if isinstance(each, dict) else each for each in arguments]
-        lists = (each for each in given if isinstance(each, list | tuple))
-        before_and_piece = [("", text) for each in lists for text in _texts(each)]
-    if notes.is_new("query", query):
-        pieces = _QUOTES.split(query)
-        before_and_piece += zip(pieces[::2], pieces[2::2], strict=False)
-        before_and_piece += [("", word) for word in re.split(r"[\s;(),]+", query) if _is_bare(word)]
-    for before, piece in before_and_piece:
-        keyword = before.lower().split()[-1:]
-        if keyword in (["attach"], ["database"], ["exists"]) or piece.endswith(_DATABASES):
-            _note(notes, frame, "database", piece.removeprefix("sqlite:"))
-        elif keyword == ["to"]:
-            _note(notes, frame, "write", piece)
-        elif "://" in piece:  # An address may also be a value to compare with.
-            if keyword in (["from"], ["join"]) or _NAMES_FILES.search(query):
-                _note(notes, frame, "read", piece)
-        elif _LIKE_A_PATH.fullmatch(piece):
-            _note(notes, frame, "read", piece)
-
-
-def _is_bare(word: str) -> bool:
-    """As in `from marks.csv`."""
-    return "." in word and "\0" not in word and os.path.isfile(word)
+        for parameters in (each for each in given if isinstance(each, list | tuple)):
+            for text in _texts(parameters):
+                _note(notes, frame, "maybe", text)
 
 
 def _watch_sqlite(module: Any) -> None:
     connect = module.connect
 
     def watched(*arguments: Any, **options: Any) -> Any:
-        _notice_database(arguments[0] if arguments else options.get("database"))
         connection = connect(*arguments, **options)
         # Tracing slows every statement, so it is kept for code that may attach another database.
         if (notes := active()) and any(b"attach" in s.lower() for s in notes.job.sources.values()):

@@ -35,6 +35,9 @@ class Notes:
         self.job = job
         self.thread = threading.get_ident()
         self._of_libraries = ("<frozen", *job.library_folders)
+        self.import_path = list(sys.path)
+        self.spelled: set[str] = set()
+        """The paths that the author's code put into words."""
         self._notes: list[Note] = []
         self._known: set[tuple[object, ...]] = set()
         self._main_process = 0 if in_child else os.getpid()
@@ -155,6 +158,8 @@ def before_each_call(owner: Any, name: str, notice: Callable[..., None]) -> None
 
 def replace(owner: Any, name: str, watched: Callable[..., Any]) -> None:
     functools.update_wrapper(watched, getattr(owner, name))
+    # Warnings pass over the frames of a file with such a name, and so blame the real caller.
+    watched.__code__ = watched.__code__.replace(co_filename="<frozen importlib._bootstrap watch>")
     if not isinstance(owner, type):  # So that pickle finds it again.
         watched.__module__, watched.__qualname__ = owner.__name__, name
     setattr(owner, name, watched)

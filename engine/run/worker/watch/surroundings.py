@@ -5,7 +5,7 @@ from types import FrameType
 from typing import Any
 
 from engine.run.worker.watch import notes
-from engine.run.worker.watch.imports import note_setting, unit
+from engine.run.worker.watch.imports import unit
 from engine.run.worker.watch.notes import caller, callers, module_of
 
 PROGRAM, CONNECTION = "starts a program", "opens a connection"
@@ -15,7 +15,9 @@ _EVENTS = {
     **dict.fromkeys(("os.exec", "os.spawn", "os.startfile"), PROGRAM),
     **dict.fromkeys(("socket.connect", "socket.sendto", "socket.getaddrinfo"), CONNECTION),
 }
-_PASS_ON_VARIABLES = {"os", "collections", "_collections_abc", "pathlib", "posixpath", "ntpath"}
+_PASS_ON_VARIABLES = {
+    *("os", "collections", "_collections_abc", "pathlib", "posixpath", "ntpath", "string"),
+}
 _PASS_ON_CALLS = {"os", "socket", "ssl", "subprocess"}
 _HOUSEKEEPING = (
     *("IPython.lib.latextools", "cpuinfo", "ctypes", "graphviz", "joblib", "llvmlite", "loky"),
@@ -40,20 +42,19 @@ def install() -> None:
 
 def _notice_variable(name: str, frame: FrameType) -> None:
     """Not all that libraries read: the terminal's size and the like differ from run to run."""
+    if not (taken := notes.active()):
+        return
     asker = _asker(frame, _PASS_ON_VARIABLES)
-    library = unit(module_of(asker))
-    if name.upper().startswith(f"{library.upper()}_"):
-        note_setting(library, name)
-    if (taken := notes.active()) and taken.is_new("asked for", name, library):
+    if taken.is_new("asked for", name, module_of(asker)):
         typed = os.fsencode(name)
-        if taken.is_own(asker) or (
+        if _asks_for_the_author(taken, asker) or (
             any(b'"%b"' % typed in s or b"'%b'" % typed in s for s in taken.job.sources.values())
         ):
             taken.add("variable", name)
 
 
 def _notice_environment(taken: notes.Notes, frame: FrameType, *_: object) -> None:
-    if taken.is_own(_asker(frame, _PASS_ON_VARIABLES)):
+    if _asks_for_the_author(taken, _asker(frame, _PASS_ON_VARIABLES)):
         taken.add("environment")
 
 
@@ -65,6 +66,11 @@ def _notice_event(taken: notes.Notes, frame: FrameType, event: str, _: object) -
     talks_to_itself = frame.f_code.co_name.endswith("socketpair")
     if not (is_housekeeping or talks_to_itself or taken.is_library_loading(frame)):
         taken.add("beyond sight", _EVENTS[event])
+
+
+def _asks_for_the_author(taken: notes.Notes, asker: FrameType) -> bool:
+    is_magic = module_of(asker) == "IPython.core.magics.osm" and asker.f_code.co_name == "env"
+    return is_magic or taken.is_own(asker)
 
 
 def _asker(frame: FrameType, passing_on: set[str]) -> FrameType:
