@@ -87,7 +87,7 @@ class Keys:
         found: Ingredients | None = self._memo.get(label, code.digest)
         if found is None:
             used = self.used(code, name)
-            items = {f"{name.replace('.', '/')}.py": part for name, part in used.digests.items()}
+            items = {_file_name(each): part for each, part in used.digests.items()}
             for module in code.closure.modules:
                 if module.in_engine and (module.name in used.imports or module is code.module):
                     engine = self.code(module, code.search[-1:]).closure.modules
@@ -124,6 +124,10 @@ class Keys:
         from engine.run.used_code import UsedCode  # An edit to prose never needs it.
 
         return UsedCode()
+
+
+def _file_name(module: str) -> str:
+    return "a fence" if module == "__main__" else f"{module.replace('.', '/')}.py"
 
 
 def runtime_files(kind: str, disk: Disk) -> list[str]:

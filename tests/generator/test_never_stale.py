@@ -127,7 +127,7 @@ READS = {
     "polars-inner": ("x.csv", "pl.io.read_csv(FILE).item()"),
     "duckdb-folder": (
         "x.parts",
-        "duckdb.sql(f\"select max(n) from read_parquet('{FILE}')\").fetchone()[0]",
+        "duckdb.sql(f\"select max(n) from read_parquet('{FILE}')\").fetchall()[0][0]",
     ),
     "duckdb-joined": (
         "x.csv",
@@ -135,7 +135,7 @@ READS = {
     ),
     "duckdb-list": (
         "o'neil.csv",
-        "duckdb.sql(f\"from read_csv(['{str(FILE).replace(chr(39), 2 * chr(39))}'])\").fetchone()[0]",
+        "duckdb.sql(f\"from read_csv(['{FILE.parent}/o''neil.csv'])\").fetchall()[0][0]",
     ),
     "sqlite-class": ("x.db", f"sqlite3.Connection(FILE){SELECT}"),
     "polars-path": ("x.parquet", "pl.read_parquet(FILE)['n'].max()"),
