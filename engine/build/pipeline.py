@@ -112,6 +112,7 @@ def prepare(
 def _prepare(workspace: Workspace, publishing: bool, planned: Planned | None) -> Prepared:
     faults, checkpoint = workspace.faults, workspace.progress.checkpoint
     checkpoint()
+    workspace.load_ahead()
     course = workspace.read()
     checkpoint()
     plans = plan_course(workspace.planning(course), faults)
@@ -125,7 +126,7 @@ def _prepare(workspace: Workspace, publishing: bool, planned: Planned | None) ->
         refuse_to_replace(workspace.out, course.config.kind, practice)
     nodes = nodes_to_run(plans)
     templates = Templates(workspace.disk, course.root, workspace.cache.folder)
-    results = workspace.run(course, nodes, lambda: load_renderer(templates))
+    results = workspace.run(course, nodes, lambda: _while_waiting(workspace, templates))
     faults[:] = map(course.located, faults)
     articles = lesson_articles(workspace, course, plans, results, templates)
     checkpoint()
@@ -144,6 +145,12 @@ def _prepare(workspace: Workspace, publishing: bool, planned: Planned | None) ->
     _sort_by_lesson(faults, course)
     notes = _notes(workspace, plans, practice) + passed_over(workspace.disk, course)
     return Prepared(course, plans, results, templates, articles, files, notes, about, secrets)
+
+
+def _while_waiting(workspace: Workspace, templates: Templates) -> None:
+    load_renderer(templates)
+    if companion := workspace.modules.find("engine.companion", ()):
+        workspace.modules.closure(companion, ())  # Each lesson's zip holds what this imports.
 
 
 def _sort_by_lesson(faults: list[Fault], course: Course) -> None:

@@ -1,6 +1,7 @@
 """Open a course for one build: its lock, its cache, and what is known of the disk."""
 
 import contextlib
+import itertools
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -39,7 +40,8 @@ class Workspace:
         self, options: Options, progress: Progress, workers: "Workers | None" = None
     ) -> None:
         self.options = options
-        self._workers = workers
+        self._lent = workers
+        self._own: Workers | None = None
         self.progress = progress
         self.faults: list[Fault] = []
         self.cache = Cache(options.course / CACHE_FOLDER)
@@ -74,7 +76,36 @@ class Workspace:
         self, course: Course, nodes: list[Node], meanwhile: Callable[[], None] = lambda: None
     ) -> Results:
         scheduler = self.scheduler(course, nodes)
-        return scheduler.run(self.options.jobs, self.faults, meanwhile, self._workers)
+        return scheduler.run(self.options.jobs, self.faults, meanwhile, self._use_workers)
+
+    def load_ahead(self) -> None:
+        """A first build will run everything, so its libraries can load while lessons are read."""
+        if self._lent or (self.cache.folder / "memo").exists():
+            return
+        root = self.options.course
+        files = [*root.glob("*.py"), *itertools.islice(root.glob("*/experiments.py"), 1)]
+        scans = (
+            self.modules.from_source("", path, path.read_bytes()).scan
+            for path in filter(Path.is_file, files)
+        )
+        if names := {each.module for scan in scans for each in scan.imports if each.eager}:
+            from engine.run.workers import Workers
+
+            self._own = Workers()
+            self._own.load_ahead(names, self.libraries)
+
+    def close(self) -> None:
+        if self._own:
+            self._own.close()
+
+    @contextlib.contextmanager
+    def _use_workers(self) -> Iterator["Workers"]:
+        from engine.run.workers import Workers
+
+        workers = self._lent or self._own or Workers()
+        with contextlib.ExitStack() as ending:
+            ending.callback(workers.stop if self._lent else workers.close)
+            yield workers
 
 
 def in_workspace(
@@ -101,6 +132,7 @@ def in_workspace(
                     raise CourseError(fault) from None
                 progress.say(f"{str(fault).partition('. ')[0]}: starting again")
             finally:
+                workspace.close()
                 with contextlib.suppress(OSError):  # Both only save time.
                     workspace.memo.save()
                     workspace.disk.save()

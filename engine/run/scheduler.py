@@ -1,8 +1,10 @@
 """Run the nodes that the cache does not hold, in parallel."""
 
 import contextlib
+import importlib
 import time
 from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -101,7 +103,7 @@ class Scheduler:
         jobs: int | None,
         faults: list[Fault],
         meanwhile: Callable[[], None],
-        lent: "Workers | None" = None,
+        use_workers: "Callable[[], AbstractContextManager[Workers]]",
     ) -> Results:
         """A node that fails adds to `faults`; the rest go on.
 
@@ -110,16 +112,13 @@ class Scheduler:
         stale = self._not_cached()
         checks = LoadChecks(self._inputs.keys, self._cache)
         if stale or checks.needed(self._nodes):
-            from engine.run.workers import Workers
-
-            workers = lent or Workers()
             with contextlib.ExitStack() as ending:
                 self._cache.clear_provisional()
                 ending.callback(self._cache.clear_scratch)
                 ending.callback(self._progress.working, [], 0, 0)
-                ending.callback(workers.stop if lent else workers.close)
+                workers = ending.enter_context(use_workers())
                 slots = jobs or available_cores()
-                self._run_stale(stale, workers, slots, meanwhile)
+                self._run_stale(stale, workers, slots, lambda: self._get_ready(meanwhile))
                 self._check_loading(checks, workers, slots)
                 faults += self._settle(workers, slots)
         runs = [self._runs[node.id] for node in self._nodes if node.id in self._runs]
@@ -130,6 +129,12 @@ class Scheduler:
             self._cache.prune(in_use.values(), self._config.cache_limit_mb * 1e6)
         provisional = frozenset(name for name, entry in in_use.items() if entry.provisional)
         return Results(self._entries, self._cache, ran, len(in_use) - ran, provisional)
+
+    def _get_ready(self, meanwhile: Callable[[], None]) -> None:
+        """While the libraries load, do what would otherwise hold up the first result."""
+        importlib.import_module("engine.run.recording")
+        self._inputs.libraries.providers("", self._inputs.memo)
+        meanwhile()
 
     def _check_loading(self, checks: LoadChecks, workers: "Workers", slots: int) -> None:
         """Code that no node reaches can still break its module. Then its nodes run, and say how."""

@@ -2,7 +2,8 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Mapping
+import sys
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from queue import Empty
 
@@ -14,7 +15,7 @@ from engine.run.host import Inbox
 from engine.run.libraries import Libraries
 from engine.run.node import Node
 from engine.run.placement import Forking, Need, Placement, Reusing
-from engine.run.preload import libraries_to_preload, noticeable
+from engine.run.preload import libraries_to_preload, noticeable, without_noticeable
 from engine.run.worker.job import Ended, Job, Outcome
 from engine.run.worker.known_libraries import is_inert
 from engine.store.records import file_signature
@@ -46,6 +47,14 @@ class Workers:
         runnable = [node for node in nodes if node.code]
         self._get_ready(runnable, entries, libraries, slots or available_cores())
         self.stop()
+
+    def load_ahead(self, names: Iterable[str], libraries: Libraries) -> None:
+        """Before any node is known, start loading what they are likely to import."""
+        # Without `fork`, a second round of loading would cost more than this gains.
+        likely = frozenset(filter(libraries.holds, without_noticeable(names)))
+        if likely - sys.stdlib_module_names and start_method() == "fork":
+            self._suit(libraries)
+            self._placement.expect([Need(likely, frozenset(), chart=False)], 1)
 
     def expect(
         self,
@@ -103,7 +112,14 @@ class Workers:
     def _get_ready(
         self, nodes: list[Node], entries: Mapping[str, Entry], libraries: Libraries, slots: int
     ) -> None:
-        self._entries, self._libraries = entries, libraries
+        self._entries = entries
+        self._suit(libraries)
+        self._later = {node.id: self._need(node) for node in nodes}
+        self._placement.expect([*self._later.values()], slots)
+
+    def _suit(self, libraries: Libraries) -> None:
+        """Drop the hosts that were made for other libraries or another engine."""
+        self._libraries = libraries
         self._catch_up()
         made_for = libraries.digest, start_method(), dict(os.environ), _engine_signatures()
         if made_for != self._made_for:
@@ -111,8 +127,6 @@ class Workers:
             self._placement = (Forking if start_method() == "fork" else Reusing)(self._inbox)
             self._made_for = made_for
         self._placement.stays_warm = self._stays_warm
-        self._later = {node.id: self._need(node) for node in nodes}
-        self._placement.expect([*self._later.values()], slots)
 
     def _need(self, node: Node) -> Need:
         names = libraries_to_preload(node, self._entries, self._libraries)

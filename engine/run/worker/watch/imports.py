@@ -31,8 +31,8 @@ def install() -> None:
     ) -> Any:
         if not level:
             _note_import(globals, name)
-            if name.startswith("engine."):
-                for item in fromlist or ():
+            if fromlist and name.startswith("engine."):
+                for item in fromlist:
                     _note_import(globals, f"{name}.{item}")
         return plain_import(name, globals, locals, fromlist, level)
 
@@ -61,12 +61,13 @@ def libraries_behind(names: Iterable[str], own: Iterable[str]) -> set[str]:
 
 
 def _note_import(namespace: Any, name: object, mark: str = "") -> None:
-    if isinstance(name, str) and unit(name):
-        imported = mark + unit(name)
-        if isinstance(namespace, dict):
-            _imported_by[unit(str(namespace.get("__name__")))].add(imported)
-        if notes.current:
-            notes.current.add("import", imported)
+    """It runs for every `import` statement, also within functions, so it leaves early."""
+    if not isinstance(name, str) or name in sys.stdlib_module_names or not (imported := unit(name)):
+        return
+    if isinstance(namespace, dict):
+        _imported_by[unit(str(namespace.get("__name__")))].add(mark + imported)
+    if notes.current:
+        notes.current.add("import", mark + imported)
 
 
 def _watch_by_name(owner: Any, function: str, mark: str) -> None:
