@@ -229,7 +229,7 @@ def test_code_and_data_reach_down_and_never_up(book):
         {"total.n": "120"},
         {"total.n": "123"},
     )
-    assert book.write({"01-basics/02-means/a.csv": "1"}).build().ran == ["total"]
+    assert book.write({"01-basics/02-means/a.csv": "1"}).build().ran == []
     assert book.write({"02-tree-models/a.csv": "1", "refs.bib": "%"}).build().ran == []
     assert len(book.write({"01-basics/n.txt": "40"}).build().ran) == 2
     book.edit("01-basics/chapter_tools.py", "return", "return 1 +")
