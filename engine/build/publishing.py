@@ -21,9 +21,10 @@ def publish_course(
     is_preview = out.is_relative_to(course.root / CACHE_FOLDER)
     careful = not (options.replace or is_preview)
     earlier = read_manifest(out)
-    if earlier and careful and config.kind == "course":  # A report replaces the one before it.
+    # Each report replaces the one before it, as each use of --only does in its own folder.
+    if earlier and careful and config.kind == "course" and (options.out or not options.only):
         refuse_other_course(out, earlier, course, articles)
-        if options.only and options.out:
+        if options.only:
             refuse_to_cut_down(out, earlier, course)
     manifest = Manifest(
         config.kind, real_data, sorted(files), workspace.edition, config.title, config.id, {}

@@ -152,7 +152,7 @@ def _locked(cache: Path, progress: Progress) -> Iterator[None]:
         message = "this disk can't lock files, so builds could collide. Move the course to another."
         raise CourseError(Fault(cache, 0, message)) from None
     if not is_free:
-        progress.say("waiting for another build of this course")
+        progress.say("waiting for another build of this course, or for its preview")
         lock.acquire()
     try:
         yield

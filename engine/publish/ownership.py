@@ -70,7 +70,8 @@ def _alike(out: Path, site: Manifest, course: Course, articles: list[Article]) -
     same_lessons = 2 * len(kept) > len(pages) or not pages
     if same_lessons and (same_title or site.title is None):
         return True
-    if not (same_lessons or same_title or site.title is None):
+    same_id = bool(config.id) and site.course_id == config.id
+    if not (same_id or same_lessons or same_title or site.title is None):
         return False
     old = _phrases(_search_entries(out))
     new = _phrases(json.loads(article.search) for article in articles)

@@ -41,6 +41,11 @@ class Node(NamedTuple):
     data_file: Path | None = None
     """A real data set's file, or the name for its practice data."""
 
+    @property
+    def history_name(self) -> str:
+        """A lesson's two runs of fences share a label."""
+        return self.label + " with answers" * any(fence.in_answer for fence in self.cells)
+
 
 def with_ancestors(nodes: Iterable[Node]) -> list[Node]:
     """Each node once, after all that it takes."""

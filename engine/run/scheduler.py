@@ -88,7 +88,7 @@ class Scheduler:
         return [self._stale(node) for node in self._not_cached()]
 
     def _stale(self, node: Node) -> Stale:
-        history = self._cache.history(node.label)
+        history = self._cache.history(node.history_name)
         waits_for = [name for name, p in node.upstream.items() if p.id not in self._entries]
         if not waits_for or node.id in self._forced or not history:
             why = self._why(node, history) if not waits_for else self._forced.get(node.id)
@@ -218,7 +218,7 @@ class Scheduler:
         self._cache.clear_scratch()
         scratch.mkdir(parents=True, exist_ok=True)
         workers.expect(stale, self._entries, self._inputs.libraries, slots, scratch, meanwhile)
-        queue = Queue(stale, {n.id: self._cache.history(n.label) for n in stale})
+        queue = Queue(stale, {n.id: self._cache.history(n.history_name) for n in stale})
         running: dict[str, tuple[Node, str]] = {}
         while queue.ready or running:
             while queue.ready and len(running) < slots:
@@ -275,7 +275,7 @@ class Scheduler:
         self._entries[node.id] = entry._replace(provisional=is_provisional)
         self._cache.commit(self._entries[node.id], folder)
         if not is_provisional:
-            self._cache.remember(node.label, History(self._ingredients(node), ended.seconds))
+            self._cache.remember(node.history_name, History(self._ingredients(node), ended.seconds))
         always = next((read.name for read in entry.reads if read.kind == NEVER), why)
         why = why if always == why else f"{why}; it will run again, as {always}"
         self._progress.say(

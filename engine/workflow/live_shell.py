@@ -17,8 +17,10 @@ from engine.run.worker.channel import NO_FENCE, receive, send
 from engine.run.worker.family import Family
 from engine.run.worker.fences.edits import fences_in_common
 from engine.run.worker.job import LOG, PAGE_STATES, Ended, Job
+from engine.workflow.job_files import may_hold_a_lock
 
 _SECONDS_TO_HEED_AN_INTERRUPT = 1
+_SECONDS_OF_PATIENCE = 2
 _LONGEST_LOG = 1 << 20
 
 Basis = dict[tuple[str, str], object]
@@ -68,11 +70,16 @@ class LiveShell:
         self._next: Task | None = None
         self._last: Task | None = None
         self._basis: Basis = {}
+        self._clean_seconds = 0.0
         threading.Thread(target=self._listen, args=(stirred,), daemon=True).start()
 
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
+
+    @property
+    def is_new(self) -> bool:
+        return not self._basis
 
     def fits(self, basis: Basis) -> bool:
         """Whether all that the fences take is as it was, so that only they need to run."""
@@ -84,7 +91,7 @@ class LiveShell:
         if self._next:
             self._end(self._next)
         job = job._replace(folder=tempfile.mkdtemp(dir=self._folder))
-        self._next = task = Task(job, self, provisional=bool(self._basis))
+        self._next = task = Task(job, self, provisional=not self.is_new)
         self._basis |= basis
         if self._running:
             self._running.wanted_fences = fences_in_common(self._running.job.cells, job.cells)
@@ -96,10 +103,11 @@ class LiveShell:
         alive = self.alive
         while self._running and not self._replies.empty():
             if (fence := self._replies.get()) is None:
+                alive = alive and not may_hold_a_lock(self._running.job)
                 self._end(self._running)
             else:
                 self._running.fence = fence
-        if self._next and not self._running:
+        if self._next and alive and not self._running:
             if self._last:
                 shutil.rmtree(self._last.job.folder, ignore_errors=True)
             self._running, self._next = self._next, None
@@ -121,6 +129,8 @@ class LiveShell:
         now = time.monotonic()
         if now - task.started > task.job.timeout:
             self._kill(timed_out=True)
+        elif task.provisional and now - task.started > self._clean_seconds + _SECONDS_OF_PATIENCE:
+            self._kill()  # It saves no time, and what an earlier run left may keep it from ending.
         elif task.interrupted is not None:
             if task.fence != NO_FENCE and now - task.interrupted > _SECONDS_TO_HEED_AN_INTERRUPT:
                 self._kill()
@@ -137,6 +147,7 @@ class LiveShell:
         task.ended = Ended(task.job.folder, status, timed_out, seconds, task.provisional)
         if task is self._running:
             self._running, self._last = None, task
+            self._clean_seconds = self._clean_seconds if task.provisional else seconds
 
     def _send(self, message: Job | None) -> None:
         assert self._process.stdin

@@ -89,6 +89,8 @@ class Rebuilder(Progress):
                 if has_read_older(job, set(self._saves.paths))
             }
         self.checkpoint()
+        if self._gives_way and self._shells.has_news():
+            raise _Outdated
         ids = (node.id for node, _ in self._workers.running.values())
         if running and self._still_wanted is not None and self._still_wanted.isdisjoint(ids):
             raise _Outdated

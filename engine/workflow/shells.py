@@ -4,8 +4,11 @@ A round is one build of the preview, with the check of the other edition that fo
 run outlasts the round that wanted it. When it ends another round starts, and is handed its result.
 """
 
+import contextlib
+import os
 import shutil
 import threading
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,8 +19,10 @@ from engine.run.libraries import Libraries
 from engine.run.node import Node
 from engine.run.scheduler import Results
 from engine.run.worker.job import Ended, Job
+from engine.store.records import file_signature
 from engine.workflow.echoes import Echoes, Run
 from engine.workflow.job_files import (
+    created_by,
     has_failed,
     has_read_older,
     is_never_cached,
@@ -88,8 +93,11 @@ class Shells:
         self._answered_cleanly: set[_Fences] = set()
         self._awaited: list[tuple[_Request, Task]] = []
         self._abandoned: list[Task] = []
-        self._under_way: list[tuple[Task, Run]] = []
+        self._under_way: list[tuple[Task, Run, _Fences]] = []
         self._open_files: set[Path] = set()
+        self._confirmed_too_late = False
+        """Whether a clean run went to the other edition's check, with the page still waiting."""
+        self._provisional_files: dict[_Fences, dict[str, object]] = defaultdict(dict)
 
     @property
     def in_background(self) -> tuple[str, ...]:
@@ -98,12 +106,13 @@ class Shells:
 
     def new_round(self, saved: Collection[str]) -> None:
         self.unconfirmed, self.doubts_a_fault = set(), False
+        self._confirmed_too_late = False
         for fences, run in [*self._clean_runs.items()]:
             run.wanted = run.handed_over
             run.data_saved |= not all(path.endswith(".md") for path in saved)
             if run.task and saved and (run.handed_over or run.is_spoilt_by(saved)):
                 self._drop_clean_run(fences)
-        for task, _ in self._under_way:
+        for task, *_ in self._under_way:
             if has_read_older(task.job, saved):
                 task.shell.close()
 
@@ -162,7 +171,7 @@ class Shells:
         """Whether a clean run has ended, and waits to be handed over."""
         self._attend()
         runs = self._clean_runs.values()
-        return any(
+        return self._confirmed_too_late or any(
             run.wanted and run.task and run.task.ended and not run.handed_over for run in runs
         )
 
@@ -186,6 +195,9 @@ class Shells:
                 self._run(request, None)
 
     def close(self) -> None:
+        self._attend()
+        for fences in [*self._provisional_files]:
+            self._remove_provisional_files(fences)
         for fences in [*self._clean_runs]:
             self._drop_clean_run(fences)
         while self._shells:
@@ -204,9 +216,11 @@ class Shells:
         return self._task(request, shell)
 
     def _task(self, request: _Request, shell: LiveShell) -> Task:
+        if shell.is_new:
+            self._remove_provisional_files(request.fences)
         task = shell.run(request.job, request.basis)
         run = self._echoes.begin((request.fences, task.provisional), task.job)
-        self._under_way.append((task, run))
+        self._under_way.append((task, run, request.fences))
         return task
 
     def _keep(self, fences: _Fences, shell: LiveShell) -> None:
@@ -223,11 +237,19 @@ class Shells:
 
     def _attend(self) -> None:
         self._stirred.clear()
-        for task, run in self._under_way:
+        for task, run, fences in self._under_way:
             task.shell.attend()
             if task.ended:
                 run.end()
-        self._under_way = [(task, run) for task, run in self._under_way if run.ended is None]
+                self._provisional_files[fences] |= created_by(task.job) if task.provisional else {}
+        self._under_way = [each for each in self._under_way if each[1].ended is None]
+
+    def _remove_provisional_files(self, fences: _Fences) -> None:
+        """Code that computes a file only if it is missing must not find a provisional one."""
+        for path, signature in self._provisional_files.pop(fences, {}).items():
+            if file_signature(path) == signature:
+                with contextlib.suppress(OSError):
+                    os.remove(path)
 
     def _answer(self, request: _Request, task: Task) -> Ended | None:
         assert task.ended
@@ -237,6 +259,7 @@ class Shells:
             again = bool(run and run.handed_over)  # What it wrote may have changed since.
             self._clean_runs[request.fences] = _CleanRun(request, task, handed_over=True)
             self._answered_cleanly.add(request.fences)
+            self._confirmed_too_late |= node.id in self.unconfirmed
             return task.hand_over(job)._replace(provisional=again)
         if not (outcome_of(task.job) or task.ended.timed_out):  # The shell is lost.
             self._awaited.append((request, self._run(request, None)))

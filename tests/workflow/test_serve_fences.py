@@ -223,3 +223,50 @@ def test_what_a_preview_caches_is_what_a_fresh_build_gives(project):
     cached = snapshot(project.site)
     assert project.build("--fresh").ran == ["fences"]
     assert snapshot(project.site) == cached
+
+
+GROWING = ("xs = [1]", "xs.append(2); print('got', xs)")
+
+
+def test_a_slow_solution_does_not_hold_back_the_pages_clean_run(project, gate):  # noqa: F811
+    project.lesson(f"{fences(*GROWING)}::: solution\n{fences(gate.code + 'xs')}:::")
+    with serving(project) as preview:
+        gate.shut()
+        project.edit(LESSON, "append(2)", "append(3)")
+        assert preview.shows("/one/", "got [1, 3]")
+        preview.comes_to(lambda status: not status["provisional"])
+        gate.open()
+        preview.settled()
+
+
+def test_a_shell_that_locks_a_database_is_not_kept(project):
+    opens = "import duckdb\ncon = duckdb.connect('t.duckdb')"
+    project.lesson(fences(opens, "print('got', con.sql('select 1 + 1').fetchall())"))
+    with serving(project) as preview:
+        project.edit(LESSON, "1 + 1", "1 + 2")
+        assert preview.shows("/one/", "got [(3,)]")
+        preview.settled()
+        assert not preview.status()["faults"]
+        project.build("--fresh")
+
+
+def test_code_that_only_the_live_shell_keeps_from_ending_gets_a_clean_run(project):
+    loop = "while len(xs) != 5: xs.append(1); time.sleep(0.01)\nprint('got', len(xs))"
+    project.lesson(fences("import time\nxs = []", loop))
+    with serving(project) as preview:
+        project.edit(LESSON, "!= 5", "!= 3")
+        assert preview.shows("/one/", "got 3")
+
+
+def test_a_file_that_a_provisional_run_made_does_not_reach_the_clean_one(project):
+    saves = "if not Path('saved').exists(): Path('saved').write_text(str(xs))\n"
+    project.lesson("From\n\n" + fences("from pathlib import Path", *GROWING))
+    with serving(project) as preview:
+        project.edit(
+            LESSON, " print('got', xs)", f"\n{saves}print('got', Path('saved').read_text())"
+        )
+        assert eventually(
+            lambda: "got [1, 2]" in preview.text("/one/") and "saved" in preview.text("/one/")
+        )
+        preview.settled()
+    assert (project.course / "01-one/saved").read_text() == "[1, 2]"

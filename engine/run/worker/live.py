@@ -4,6 +4,7 @@ It is sent a job, or None to interrupt one. It replies with each fence's index a
 NO_FENCE as that ends, and with None as the job ends.
 """
 
+import _thread
 import contextlib
 import os
 import queue
@@ -72,7 +73,7 @@ def serve(method: str) -> None:
                     interruptible.interrupt()
         os._exit(0)
 
-    threading.Thread(target=listen, daemon=True).start()
+    _thread.start_new_thread(listen, ())  # Unlike a `Thread`, the fences do not see it.
     from engine.run.worker import cells  # Slow, and the preview must not wait to send its job.
 
     cells.keep_alive(interruptible.fence)

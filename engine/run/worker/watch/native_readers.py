@@ -113,6 +113,8 @@ def _notice_paths(use: str, notes: Notes, frame: FrameType, arguments: Any, opti
         mode = str(options.get("mode") or next(iter(paths[1:]), "r"))
         use = "write" if mode[0] in "wx" else "read" if mode in ("r", "rb") else "update"
         paths = paths[:1]
+        if paths and use != "read":
+            notes.add("lock")
     for path in paths if use == "read" else paths[:1]:
         _note(notes, frame, use, path.partition("?format=")[0])
 
@@ -137,6 +139,7 @@ def _note(notes: Notes, frame: FrameType, use: str, path: str) -> None:
     if use in ("read", "maybe"):
         note_files(notes, frame, path, "file" if use == "read" else "related")
     elif use == "database":
+        notes.add("lock")
         note_path(notes, frame, "update", path)
         note_path(notes, frame, "journal", f"{path}.wal")
         note_path(notes, frame, "journal", f"{path}-wal")
