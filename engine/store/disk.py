@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from engine.resources import PACKAGE
 from engine.store import records
 from engine.store.looks import ABSENT, OF_PATHS, OF_SURROUNDINGS
 from engine.store.records import Signature, file_signature
@@ -127,7 +128,7 @@ class Disk:
         known = self._index.get(path)
         if known and known[0] == signature:
             return known[1]
-        trusted = _settled(signature)
+        trusted = _settled(path, signature)
         with open(path, "rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
         if trusted:
@@ -136,12 +137,12 @@ class Disk:
         return digest
 
 
-def _settled(signature: Signature) -> bool:
+def _settled(path: str, signature: Signature) -> bool:
     """Whether any later write must change the signature: one in the same clock tick need not."""
     size, modified, changed, _ = signature
     if sys.platform == "win32":  # where st_ctime is the time of creation
-        return (
-            size > _ALWAYS_HASHED_ON_WINDOWS and time.time_ns() - modified > _COARSE_CLOCK_TICK_NS
-        )
+        is_installed = path.startswith(f"{PACKAGE}{os.sep}") or path.endswith("-info\\RECORD")
+        is_old = time.time_ns() - modified > _COARSE_CLOCK_TICK_NS
+        return is_old and (is_installed or size > _ALWAYS_HASHED_ON_WINDOWS)
     tick = _CLOCK_TICK_NS if changed % 10_000_000 else _COARSE_CLOCK_TICK_NS
     return time.time_ns() - changed > tick
