@@ -376,7 +376,7 @@ def test_serve_marks_a_draft_and_its_sections(book):
     book.write({"01-basics/lesson.md": DRAFT})
     with serving(book, "--only", "means", "--only", "end") as preview:
         assert preview.address.endswith("/basics/means/")
-        assert preview.shows("/basics/means/", "Draft.")
+        assert "Draft." in preview.get("/basics/means/")[1]
         assert "noindex" in preview.get("/basics/means/")[1]
         assert "Draft." not in preview.get("/end/")[1]
         assert preview.get("/print.html")[1].count("Draft.") == 1

@@ -162,6 +162,7 @@ def test_equal_courses_give_equal_bytes_and_an_edit_rewrites_only_its_files(samp
         "marks/index.html",
         "print.html",
         "lp-assets/search-index.js",
+        ".lessonproof-site.json",  # It lists their hashes.
     }
     project.edit("01-marks/experiments.py", "@fixture", "# A remark.\n@fixture")
     project.build()
