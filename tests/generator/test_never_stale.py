@@ -303,6 +303,8 @@ CHILDREN = {
     "joblib": "int(joblib.Parallel(n_jobs=2)([joblib.delayed(FILE.read_text)()])[0])",
     "joblib-native": "read = lambda path: int(h5py.File(path)['n'][()])\n"
     "joblib.Parallel(n_jobs=2)([joblib.delayed(read)(FILE)])[0]",
+    "joblib-large": "import numpy\nread = lambda _: int(FILE.read_text())\n"
+    "joblib.Parallel(n_jobs=2)([joblib.delayed(read)(numpy.ones(10**6))])[0]",
     "thread": "int(futures.ThreadPoolExecutor().submit(FILE.read_text).result())",
 }
 

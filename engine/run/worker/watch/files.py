@@ -22,6 +22,8 @@ from engine.store.looks import OF_PATHS
 from engine.store.records import file_signature
 
 _NO_FILES = ("/proc/", "/sys/", "/dev/", "\\\\.\\")
+_HOUSEKEEPING = ("__pycache__", "joblib_memmapping_folder_", f"{os.sep}pymp-")
+"""Of Python and its pools of processes."""
 _NO_INPUTS = tuple(f"{os.sep}{name}{os.sep}" for name in (".git", ".lessonproof"))
 _ONLY_TEST = {
     *("exists", "lexists", "isdir", "isfile", "islink", "is_dir", "is_file", "is_symlink"),
@@ -70,7 +72,9 @@ def note_path(notes: Notes, frame: FrameType, kind: str, given: object) -> None:
         if site := next(filter(path.startswith, job.library_folders[:-2]), ""):
             notes.add("import", path.removeprefix(site).partition(os.sep)[0].removesuffix(".py"))
         return
-    if "__pycache__" in path or (kind != "file" and any(part in inside for part in _NO_INPUTS)):
+    if any(part in inside for part in _HOUSEKEEPING):
+        return
+    if kind != "file" and any(part in inside for part in _NO_INPUTS):
         return
     if any(path in argument.paths for argument in job.arguments.values()):
         return
