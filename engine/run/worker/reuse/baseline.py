@@ -55,7 +55,7 @@ class Baseline:
     def suits_an_import(self) -> bool:
         """Not if another thread could change its objects, or if it could read a job's settings."""
         changed = _variables().items() ^ self._variables.items()
-        ours = ("LESSONPROOF_", "PYTHONPATH")
+        ours = ("LESSONPROOF_", "PYTHONPATH", "JOBLIB_TEMP_FOLDER")
         return len(sys._current_frames()) == 1 and all(n.startswith(ours) for n, _ in changed)
 
     def has_code(self, candidate: object) -> bool:

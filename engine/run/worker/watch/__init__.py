@@ -32,6 +32,9 @@ def watching(job: Job) -> Iterator[notes.Notes]:
         "PYTHONPATH": os.pathsep.join(filter(None, [startup, os.environ.get("PYTHONPATH")])),
         "LESSONPROOF_WATCHED": "\n".join([sys.prefix, job.folder]),
     }
+    if sys.platform != "win32" and "JOBLIB_TEMP_FOLDER" not in os.environ:
+        # By default its large arrays go to shared memory, and would outlast a killed worker.
+        for_children["JOBLIB_TEMP_FOLDER"] = job.folder
     before = {name: os.environ.get(name) for name in for_children}
     os.environ.update(for_children)
     loaded = set(sys.modules)
