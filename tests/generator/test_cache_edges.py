@@ -13,7 +13,7 @@ ONE = "@experiment\ndef n():\n    return 1\n"
     ("added", "said"),
     [
         ("LIMIT = MISSPELT", "NameError"),
-        ("import math\ndef unused(x: math.misspelt): ...", "AttributeError"),
+        ("import math\ndef unused(x=math.misspelt): ...", "AttributeError"),
         ("from math import misspelt", "ImportError"),
         ("def unused():\n    break", "'break' outside loop"),
         ("from helpers import gone", "ImportError"),

@@ -13,6 +13,7 @@ from typing import Any
 
 from engine.run.worker.reuse.snapshot import Change, differing_keys
 
+_FEWEST_INTERNED = 5_000
 _ALL_OPTIONS = ("sys", "warnings", "linecache", "tempfile", "logging")
 _OPTIONS = (
     *("sys.modules", "sys.path", "sys.meta_path", "sys.path_hooks", "sys.path_importer_cache"),
@@ -21,6 +22,7 @@ _OPTIONS = (
 )
 _MAY_STAY = {
     *("__annotations__", "__slotnames__", "__IOBase_closed", "_overload_registry"),  # Python
+    "_sha512",  # `random` imports it on first use
     *("_layoutboxobjnum", "_next_order"),  # Counters of matplotlib
     "_pandas_api",  # What pyarrow has found out about pandas
 }
@@ -137,12 +139,15 @@ def _may_stay(key: object, before: dict[Any, Any], now: dict[Any, Any]) -> bool:
     value = now.get(key, before.get(key))
     if isinstance(key, weakref.ref) or isinstance(value, weakref.ref):
         return True  # As in Python's lists of subclasses. It goes when its object does.
+    if value is key and len(now) > _FEWEST_INTERNED:
+        return True  # Newer Pythons show their table of interned strings.
     if before.get(key) is None and isinstance(value, ModuleType):
         is_submodule = value.__name__ == f"{now.get('__name__')}.{key}"
         is_lazy_import = is_submodule or str(key).startswith("_")
         return is_lazy_import and sys.modules.get(value.__name__) is value
     is_native_code = type(value).__name__ in ("_FuncPtr", "moduledef", "PyCapsule")
-    return (is_native_code and key not in before) or key in _MAY_STAY
+    is_a_cast = type(key).__name__ == "_DTypeMeta"  # NumPy looks each up when it first needs it.
+    return ((is_native_code or is_a_cast) and key not in before) or key in _MAY_STAY
 
 
 def _is_private(name: object) -> bool:
