@@ -115,10 +115,7 @@ class Host:
     def supervise(self) -> None:
         """Stop jobs that take too long, and keep their logs short."""
         for running in [each for each in self._running.values() if each.pid]:
-            log = os.path.join(running.job.folder, LOG)
-            with contextlib.suppress(OSError):
-                if os.path.getsize(log) > _LONGEST_LOG:
-                    os.truncate(log, 0)
+            keep_log_short(running.job)
             if time.monotonic() - running.started > running.job.timeout:
                 running.timed_out = True
                 self._kill(running)
@@ -184,6 +181,13 @@ class Host:
     def _send(self, message: object) -> None:
         with contextlib.suppress(OSError):  # The listener reports it.
             send(self._requests.fileno(), message)
+
+
+def keep_log_short(job: Job) -> None:
+    log = os.path.join(job.folder, LOG)
+    with contextlib.suppress(OSError):
+        if os.path.getsize(log) > _LONGEST_LOG:
+            os.truncate(log, 0)
 
 
 def start_process(module: str, log: IO[bytes]) -> "subprocess.Popen[bytes]":

@@ -214,10 +214,9 @@ class Scheduler:
     ) -> None:
         if not stale:
             return
-        scratch = self._cache.scratch
         self._cache.clear_scratch()
-        scratch.mkdir(parents=True, exist_ok=True)
-        workers.expect(stale, self._entries, self._inputs.libraries, slots, scratch, meanwhile)
+        self._cache.scratch.mkdir(parents=True, exist_ok=True)
+        workers.expect(stale, self._entries, self._inputs.libraries, slots, meanwhile)
         queue = Queue(stale, {n.id: self._cache.history(n.history_name) for n in stale})
         running: dict[str, tuple[Node, str]] = {}
         while queue.ready or running:

@@ -13,6 +13,7 @@ from engine.run.keys import is_hidden
 from engine.run.node import Node, with_ancestors
 from engine.run.worker.job import Seen
 from engine.run.worker.watch.surroundings import CONNECTION
+from engine.store.looks import CLOCK_TICK_NS
 from engine.store.records import file_signature
 
 _WATCHED = {
@@ -35,7 +36,6 @@ _TABLES = (
     *(".csv", ".tsv", ".json", ".parquet", ".feather", ".arrow", ".orc", ".xlsx"),
     *(".db", ".duckdb", ".sqlite", ".h5", ".hdf5", ".nc"),
 )
-_CLOCK_SLACK_NS = 20_000_000
 
 
 def unseen_reader(modules: Iterable[str], inputs: Inputs) -> str:
@@ -71,7 +71,7 @@ def cautious_reads(
     reads = [Read(*look, inputs.look(node, *look)) for look in [*paths, ("nearby data", reader)]]
     # Nothing tells whether it read such a file before or after the change.
     for path in {*paths.values(), *inputs.nearby_data(node)} - written:
-        if os.path.isfile(path) and started - _CLOCK_SLACK_NS < _changed(path) <= time.time_ns():
+        if os.path.isfile(path) and started - CLOCK_TICK_NS < _changed(path) <= time.time_ns():
             return [*reads, Read(NEVER, f"{os.path.basename(path)} changed as it last ran", "")]
     return reads
 

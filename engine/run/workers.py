@@ -4,7 +4,6 @@ import contextlib
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
 from queue import Empty
 
 from engine.faults import CourseError
@@ -62,7 +61,6 @@ class Workers:
         entries: Mapping[str, Entry],
         libraries: Libraries,
         slots: int,
-        scratch: Path,
         meanwhile: Callable[[], None],
     ) -> None:
         """Get ready for nodes that may have to run. `entries` fills as they finish."""

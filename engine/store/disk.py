@@ -12,7 +12,7 @@ from pathlib import Path
 
 from engine.resources import PACKAGE
 from engine.store import records
-from engine.store.looks import ABSENT, OF_PATHS, OF_SURROUNDINGS
+from engine.store.looks import ABSENT, CLOCK_TICK_NS, OF_PATHS, OF_SURROUNDINGS
 from engine.store.records import Signature, file_signature
 
 __all__ = ["ABSENT", "Disk", "Look"]
@@ -20,7 +20,6 @@ __all__ = ["ABSENT", "Disk", "Look"]
 Look = tuple[str, str]
 """A kind (`file`, `folder`, `exists`, `target`, or one of `store.looks`) and its path or name."""
 
-_CLOCK_TICK_NS = 20_000_000
 _COARSE_CLOCK_TICK_NS = 2_000_000_000
 _ALWAYS_HASHED_ON_WINDOWS = 64 << 20
 
@@ -144,5 +143,5 @@ def _settled(path: str, signature: Signature) -> bool:
         is_installed = path.startswith(f"{PACKAGE}{os.sep}") or path.endswith("-info\\RECORD")
         is_old = time.time_ns() - modified > _COARSE_CLOCK_TICK_NS
         return is_old and (is_installed or size > _ALWAYS_HASHED_ON_WINDOWS)
-    tick = _CLOCK_TICK_NS if changed % 10_000_000 else _COARSE_CLOCK_TICK_NS
+    tick = CLOCK_TICK_NS if changed % 10_000_000 else _COARSE_CLOCK_TICK_NS
     return time.time_ns() - changed > tick

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from engine.store.records import digest
 
 ABSENT = "absent"
+CLOCK_TICK_NS = 20_000_000
+"""How far the times of files may lag behind the clock."""
 _CLUTTER = (".lessonproof", "__pycache__", ".DS_Store", ".ipynb_checkpoints")
 _EDITORS_ENDINGS = (".swp", ".swx", "~", "#")
 

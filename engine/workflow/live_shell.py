@@ -1,7 +1,6 @@
 """The preview's end of a process that keeps a lesson's shell alive from one job to the next."""
 
 import contextlib
-import os
 import queue
 import shutil
 import tempfile
@@ -10,7 +9,7 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from engine.run.host import start_process
+from engine.run.host import keep_log_short, start_process
 from engine.run.libraries import Libraries
 from engine.run.node import Node
 from engine.run.worker.channel import NO_FENCE, receive, send
@@ -21,7 +20,6 @@ from engine.workflow.job_files import may_hold_a_lock
 
 _SECONDS_TO_HEED_AN_INTERRUPT = 1
 _SECONDS_OF_PATIENCE = 2
-_LONGEST_LOG = 1 << 20
 
 Basis = dict[tuple[str, str], object]
 """What a lesson's fences take, by kind and name."""
@@ -137,10 +135,7 @@ class LiveShell:
         elif task.wanted_fences is not None and task.fence >= task.wanted_fences:
             task.interrupted = now
             self._send(None)
-        log = os.path.join(task.job.folder, LOG)
-        with contextlib.suppress(OSError):
-            if os.path.getsize(log) > _LONGEST_LOG:
-                os.truncate(log, 0)
+        keep_log_short(task.job)
 
     def _end(self, task: Task, *, timed_out: bool = False) -> None:
         seconds, status = time.monotonic() - task.started, self._process.returncode or 0

@@ -1,7 +1,6 @@
 """The workers of a preview: ordinary ones, and live shells for the running fences."""
 
 from collections.abc import Callable, Mapping
-from pathlib import Path
 
 from engine.run.cache import Entry
 from engine.run.libraries import Libraries
@@ -28,12 +27,11 @@ class PreviewWorkers(Workers):
         entries: Mapping[str, Entry],
         libraries: Libraries,
         slots: int,
-        scratch: Path,
         meanwhile: Callable[[], None],
     ) -> None:
         self._for_shells, self._installed = self._shells.choose(nodes), libraries
         if others := [node for node in nodes if node.id not in self._for_shells]:
-            super().expect(others, entries, libraries, slots, scratch, meanwhile)
+            super().expect(others, entries, libraries, slots, meanwhile)
 
     def start(self, node: Node, job: Job) -> None:
         self.jobs_started += 1

@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from engine.run.worker.job import Seen, SeenPath
 from engine.run.worker.watch.imports import LOOKED_FOR, libraries_behind
 from engine.run.worker.watch.notes import Note, Notes
-from engine.store.looks import OF_PATHS
+from engine.store.looks import CLOCK_TICK_NS, OF_PATHS
 from engine.store.records import file_signature
 
 _READS = {"file", "related", "update", "journal", *OF_PATHS}
 _WRITES = {"write", "append", "folder", "scratch"}
-_CLOCK_SLACK_NS = 20_000_000
 
 
 def summarise(notes: Notes) -> Seen:
@@ -52,7 +51,7 @@ def _filled_in(note: Note) -> Iterator[str]:
     """Native code may fill a temporary folder, or write a table as a folder of parts."""
     for folder, _, files in os.walk(note.name):
         for path in (os.path.join(folder, file) for file in files):
-            if (file_signature(path) or (0, 0))[1] > note.time - _CLOCK_SLACK_NS:
+            if (file_signature(path) or (0, 0))[1] > note.time - CLOCK_TICK_NS:
                 yield path
 
 
